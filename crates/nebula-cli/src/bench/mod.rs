@@ -1,0 +1,79 @@
+//! `nebula-terrain bench`.
+
+mod hills;
+mod peers;
+mod race;
+mod scenes;
+mod stock;
+mod suites;
+mod table;
+
+use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
+use race::Row;
+use std::process::{Command, Stdio};
+use suites::Suite;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Prints one JSON object.
+    #[arg(long)]
+    json: bool,
+    /// Runs only these scenes.
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    scene: Vec<Suite>,
+    /// Runs only these set-ups, by the names in the table.
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    only: Vec<String>,
+    /// Picks other hills and bodies.
+    #[arg(long, default_value_t = 0)]
+    seed: u32,
+}
+
+#[derive(serde::Serialize, serde::Deserialize)]
+struct Results {
+    rows: Vec<Row>,
+}
+
+pub fn run(arguments: &Arguments) -> Result<String> {
+    let rows = match arguments.scene[..] {
+        [suite] => {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
+            let mut entrants = suite.entrants(arguments.seed);
+            entrants.retain(|entrant| {
+                arguments.only.is_empty() || arguments.only.contains(&entrant.name)
+            });
+            pool.install(|| race::race(&suite.name(), &entrants))
+        }
+        [] => in_own_processes(Suite::value_variants(), arguments)?,
+        ref suites => in_own_processes(suites, arguments)?,
+    };
+    Ok(if arguments.json {
+        serde_json::to_string(&Results { rows })?
+    } else {
+        table::format(&rows)
+    })
+}
+
+/// Memory is measured as the growth of the process, which memory freed by an earlier scene would
+/// hide.
+fn in_own_processes(suites: &[Suite], arguments: &Arguments) -> Result<Vec<Row>> {
+    let mut rows = Vec::new();
+    for suite in suites {
+        let mut command = Command::new(std::env::current_exe()?);
+        command.args([
+            "bench",
+            "--json",
+            "--scene",
+            &suite.name(),
+            "--seed",
+            &arguments.seed.to_string(),
+        ]);
+        command.args(arguments.only.iter().flat_map(|name| ["--only", name]));
+        let output =
+            command.stderr(Stdio::inherit()).output().context("cannot start a scene's process")?;
+        ensure!(output.status.success(), "the scene {} failed: {}", suite.name(), output.status);
+        rows.extend(serde_json::from_slice::<Results>(&output.stdout)?.rows);
+    }
+    Ok(rows)
+}

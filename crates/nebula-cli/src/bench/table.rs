@@ -1,0 +1,41 @@
+//! The results, for people.
+
+use super::race::Row;
+
+const LEGEND: &str = "\
+Steps are timed whole, on one thread, from step 180 to 600, with the set-ups taking turns.
+Ratio: the fastest stock set-up's median step over this one's, or else the first row's.
+Resolve: one `resolve_collision` for every body, timed apart from the step.";
+
+pub fn format(rows: &[Row]) -> String {
+    let line = |name: &str, cells: [String; 6]| {
+        format!("{name:<16}{}\n", cells.map(|cell| format!("{cell:>13}")).concat())
+    };
+    let mut text = String::new();
+    for scene in rows.chunk_by(|a, b| a.scene == b.scene) {
+        text += &line(
+            &scene[0].scene,
+            ["start-up ms", "median µs", "99th pct µs", "memory MB", "ratio", "resolve µs"]
+                .map(String::from),
+        );
+        for row in scene {
+            let figures = [
+                (row.startup_ms, 2),
+                (row.median_step_us, 0),
+                (row.p99_step_us, 0),
+                (row.memory_mb, 1),
+                (row.ratio, 2),
+                (row.resolve_us, 0),
+            ];
+            let cell = |(figure, decimals): (Option<f64>, usize)| {
+                figure.map_or("-".into(), |figure| format!("{figure:.decimals$}"))
+            };
+            text += &match &row.panic {
+                Some(message) => format!("  {:<14}panicked: {message}\n", row.setup),
+                None => line(&format!("  {}", row.setup), figures.map(cell)),
+            };
+        }
+        text += "\n";
+    }
+    text + LEGEND
+}

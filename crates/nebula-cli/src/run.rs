@@ -1,0 +1,153 @@
+//! `nebula-terrain run`.
+
+use crate::statistics::percentile;
+use anyhow::{Context, Result};
+use nebula_physics::Strategy;
+use nebula_scene::{Picture, Report, Scene};
+use serde_json::json;
+use std::fmt::Write as _;
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+/// The summary for people lists this many bodies, and as many rays.
+const LISTED: usize = 8;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A scene file.
+    scene: PathBuf,
+    /// Prints one JSON object.
+    #[arg(long)]
+    json: bool,
+    /// Writes the bodies after each step, as a line of JSON.
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+    /// Draws the final state.
+    #[arg(long, value_name = "FILE.png")]
+    picture: Option<PathBuf>,
+    /// Replaces the scene's collision strategy.
+    #[arg(long, value_name = "NAME")]
+    strategy: Option<Strategy>,
+    /// Threads for pictures, and for Rapier in a build with the `parallel` feature [default: all]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+pub fn run(arguments: &Arguments) -> Result<String> {
+    if let Some(threads) = arguments.threads {
+        rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
+    }
+    let mut scene = Scene::load(&arguments.scene)?;
+    if let Some(strategy) = arguments.strategy {
+        scene.physics.world_collision_strategy = strategy;
+    }
+    // Both are opened first, so that a bad path does not cost a whole run.
+    let mut trace = arguments
+        .trace
+        .as_deref()
+        .map(|path| Output::create(path, &arguments.scene))
+        .transpose()?;
+    let picture = arguments
+        .picture
+        .as_deref()
+        .map(|path| Output::create(path, &arguments.scene))
+        .transpose()?;
+
+    let (mut simulation, progress) = (scene.start(), crate::progress_bar(scene.steps));
+    while let Some(step) = simulation.step() {
+        if let Some(trace) = &mut trace {
+            let line = json!({ "step": step, "bodies": simulation.bodies(), "characters": [] });
+            trace.write(|file| Ok(writeln!(file, "{line}")?))?;
+        }
+        progress.inc(1);
+    }
+    let report = simulation.finish();
+    if let Some(mut trace) = trace {
+        trace.write(|file| Ok(file.flush()?))?;
+    }
+    if let Some(mut output) = picture {
+        output.write(|file| write_png(file, &simulation.picture()))?;
+    }
+    if arguments.json {
+        let mut fields = serde_json::to_value(&report)?;
+        fields["characters"] = json!([]);
+        Ok(fields.to_string())
+    } else {
+        Ok(summary(&report)?)
+    }
+}
+
+/// A file that names itself in errors.
+struct Output<'a> {
+    path: &'a Path,
+    file: BufWriter<File>,
+}
+
+impl<'a> Output<'a> {
+    fn create(path: &'a Path, scene: &Path) -> Result<Self> {
+        let is_scene = path
+            .canonicalize()
+            .is_ok_and(|path| scene.canonicalize().is_ok_and(|scene| scene == path));
+        anyhow::ensure!(
+            !is_scene,
+            "{}: this is the scene file, and would be overwritten",
+            path.display()
+        );
+        let file = File::create(path).with_context(|| path.display().to_string())?;
+        Ok(Self { path, file: BufWriter::new(file) })
+    }
+
+    fn write(&mut self, write: impl FnOnce(&mut BufWriter<File>) -> Result<()>) -> Result<()> {
+        write(&mut self.file).with_context(|| self.path.display().to_string())
+    }
+}
+
+fn write_png(file: impl Write, picture: &Picture) -> Result<()> {
+    let mut encoder = png::Encoder::new(file, picture.width, picture.height);
+    encoder.set_color(png::ColorType::Rgb);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(picture.pixels.as_flattened())?;
+    Ok(writer.finish()?)
+}
+
+fn summary(report: &Report) -> Result<String, std::fmt::Error> {
+    let Report { bodies, rays, step_us, metrics, hash, .. } = report;
+    let (mut text, asleep) = (String::new(), bodies.iter().filter(|body| body.sleeping).count());
+    let (median, worst) = (percentile(step_us, 50), percentile(step_us, 99));
+    writeln!(
+        text,
+        "steps     {}: median {median:.0} µs, 99th percentile {worst:.0} µs",
+        step_us.len()
+    )?;
+    let (name, megabytes) = (metrics.strategy_name, metrics.memory_bytes as f64 / 1e6);
+    writeln!(
+        text,
+        "terrain   {name}: attached in {:.3} ms, holds {megabytes:.1} MB",
+        metrics.init_time_ms
+    )?;
+    writeln!(text, "bodies    {}, of which {asleep} asleep", bodies.len())?;
+    for (index, body) in bodies.iter().enumerate().take(LISTED) {
+        let motion =
+            if body.sleeping { "asleep".into() } else { format!("moving {:.3?}", body.velocity) };
+        writeln!(text, "  {index:<7} at {:.3?}, {motion}", body.position)?;
+    }
+    if !rays.is_empty() {
+        writeln!(text, "rays      {}, of which {} hit", rays.len(), rays.iter().flatten().count())?;
+    }
+    for (index, ray) in rays.iter().enumerate().take(LISTED) {
+        match ray {
+            Some(hit) => writeln!(
+                text,
+                "  {index:<7} material {} at {:.3} m, normal {:.3?}",
+                hit.material, hit.distance, hit.normal
+            )?,
+            None => writeln!(text, "  {index:<7} missed")?,
+        }
+    }
+    if bodies.len().max(rays.len()) > LISTED {
+        writeln!(text, "          (--json lists them all)")?;
+    }
+    writeln!(text, "hash      {hash}")?;
+    Ok(text)
+}

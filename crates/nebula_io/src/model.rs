@@ -1,0 +1,34 @@
+//! Cells together with their materials.
+
+use nebula_voxel::{BrickCells, Cell, Cube, Grid, Materials, RegionBounds, Source, Survey};
+
+/// A voxel model, which is also a [`Source`].
+#[derive(Clone, Debug)]
+pub struct Model {
+    /// The cells, in the file's own coordinates turned so that Y is up.
+    pub cube: Cube,
+    /// What their ids stand for.
+    pub materials: Materials,
+}
+
+impl Source for Model {
+    fn bounds(&self, grid: &Grid) -> RegionBounds {
+        Source::bounds(&self.cube, grid)
+    }
+
+    fn fill(&self, grid: &Grid, min: Cell, cells: &mut BrickCells) {
+        Source::fill(&self.cube, grid, min, cells);
+    }
+
+    fn survey(&self, grid: &Grid, region: &RegionBounds) -> Survey<'_> {
+        self.cube.survey(grid, region)
+    }
+
+    fn sample(&self, grid: &Grid, min: Cell, level: u8, cells: &mut BrickCells) {
+        self.cube.sample(grid, min, level, cells);
+    }
+
+    fn materials(&self) -> Materials {
+        self.materials.clone()
+    }
+}

@@ -1,0 +1,63 @@
+//! What every collision strategy offers.
+
+use super::rapier::prelude::*;
+use super::{HybridOctreeCollider, RapierWorld};
+use crate::{ColliderMetrics, PhysicsConfig, Strategy};
+use nebula_voxel::Terrain;
+
+/// A terrain in one Rapier world. Call [`Self::update`] once before each step.
+pub trait WorldCollider: Send + Sync {
+    /// Puts the terrain into the world, which may be running already. It does nothing if the
+    /// terrain is there.
+    fn init(&mut self, world: &mut dyn RapierWorld);
+
+    /// Brings the world up to date for the next step, and wakes the bodies that edits have
+    /// touched. It calls [`Self::init`] if need be.
+    fn update(&mut self, world: &mut dyn RapierWorld);
+
+    /// The push that would free a body from the ground: zero if it is free, and `None` if it is
+    /// buried too deep. This only asks; the solver does the pushing.
+    fn resolve_collision(&self, body: &RigidBody, colliders: &ColliderSet) -> Option<Vector>;
+
+    /// What it has cost so far.
+    fn metrics(&self) -> ColliderMetrics;
+
+    /// The colliders that stand for the terrain in events, queries and filters.
+    fn colliders(&self) -> &[ColliderHandle];
+
+    /// Takes the terrain out of the world, and wakes what rested on it.
+    fn detach(&mut self, world: &mut dyn RapierWorld);
+}
+
+/// The strategy that `config` names, not yet in any world.
+pub fn collider_for(terrain: &Terrain, config: &PhysicsConfig) -> Box<dyn WorldCollider> {
+    match config.world_collision_strategy {
+        Strategy::Hybrid => Box::new(HybridOctreeCollider::new(terrain)),
+    }
+}
+
+/// What the terrain's colliders are given, as any collider would be.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct ColliderSettings {
+    /// Where the terrain's own origin is in the world, and how it is turned.
+    pub pose: Pose,
+    /// As [`ColliderBuilder::collision_groups`].
+    pub collision_groups: InteractionGroups,
+    /// As [`ColliderBuilder::solver_groups`].
+    pub solver_groups: InteractionGroups,
+    /// As [`ColliderBuilder::active_events`].
+    pub active_events: ActiveEvents,
+    /// As [`ColliderBuilder::user_data`].
+    pub user_data: u128,
+}
+
+impl ColliderSettings {
+    pub(super) fn collider(&self, shape: SharedShape) -> ColliderBuilder {
+        ColliderBuilder::new(shape)
+            .position(self.pose)
+            .collision_groups(self.collision_groups)
+            .solver_groups(self.solver_groups)
+            .active_events(self.active_events)
+            .user_data(self.user_data)
+    }
+}

@@ -1,0 +1,15 @@
+//! Why a scene was not loaded.
+
+use std::path::PathBuf;
+
+/// A scene file that was not loaded.
+#[derive(Debug, thiserror::Error)]
+#[error("{}{}: {cause}", path.display(), line.map(|line| format!(":{line}")).unwrap_or_default())]
+pub struct Error {
+    /// The scene file.
+    pub path: PathBuf,
+    /// The line at fault, from 1.
+    pub line: Option<usize>,
+    /// What is wrong.
+    pub cause: String,
+}

@@ -1,0 +1,166 @@
+//! `[[body]]` and `[[scatter]]`.
+
+use super::Cause;
+use super::values::{Amount, List, Number, Triple, exactly_one, rotation};
+use crate::{Body, Form, Scene};
+use nebula_voxel::{DVec3, Terrain, WorldPoint};
+use serde::Deserialize;
+use std::cell::OnceCell;
+
+/// The least half extent or radius, in metres. Smaller bodies have no usable inertia in f32.
+const LEAST_SIZE: f64 = 1e-4;
+
+/// The farthest that a body may reach from its middle, in cells.
+const MAX_REACH: f64 = 1024.0;
+
+/// Bodies in one `[[scatter]]`.
+const MAX_COUNT: usize = 1_000_000;
+
+/// The terrain as the first step will see it, made only if a body is placed by it.
+pub(super) struct Ground<'a> {
+    scene: &'a Scene,
+    terrain: OnceCell<Terrain>,
+}
+
+impl<'a> Ground<'a> {
+    pub fn new(scene: &'a Scene) -> Self {
+        Self { scene, terrain: OnceCell::new() }
+    }
+
+    /// Where a body is `height` metres above the lowest place at which it is clear of the ground.
+    fn above(&self, place: WorldPoint, form: &Form, height: f64) -> Option<WorldPoint> {
+        let terrain = self.terrain.get_or_init(|| {
+            let terrain = self.scene.terrain();
+            self.scene.apply_edits(&terrain, 0, 0);
+            terrain
+        });
+        let clear = terrain.spawn_point(place, form.reach())?;
+        Some(clear + self.scene.grid.up(clear) * height)
+    }
+
+    fn check(&self, form: &Form) -> Result<(), Cause> {
+        let least = match *form {
+            Form::Cuboid { half_extents } => half_extents.min_element(),
+            Form::Capsule { half_height: 0.0, radius } | Form::Ball { radius } => radius,
+            Form::Capsule { half_height, radius }
+            | Form::Cylinder { half_height, radius }
+            | Form::Cone { half_height, radius } => half_height.min(radius),
+        };
+        if least < LEAST_SIZE {
+            return Err(format!(
+                "a body's sizes must be positive, at least {LEAST_SIZE} m, not {least}"
+            )
+            .into());
+        }
+        if form.reach() > MAX_REACH * self.scene.grid.voxel_size() {
+            return Err(
+                format!("a body may reach at most {MAX_REACH} voxels from its middle").into()
+            );
+        }
+        Ok(())
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct BodyTable {
+    cuboid: Option<Triple>,
+    ball: Option<Number>,
+    capsule: Option<List<Number, 2>>,
+    cylinder: Option<List<Number, 2>>,
+    cone: Option<List<Number, 2>>,
+    position: Triple,
+    above_ground: Option<Number>,
+    rotation: Option<Triple>,
+    velocity: Option<Triple>,
+    spin: Option<Triple>,
+    friction: Option<Amount>,
+    restitution: Option<Amount>,
+    angular_damping: Option<Amount>,
+    can_sleep: Option<bool>,
+    lock_rotations: Option<bool>,
+}
+
+impl BodyTable {
+    fn form(&self) -> Result<Form, Cause> {
+        let axial = |sizes: Option<List<Number, 2>>| sizes.map(|List([a, b])| (a.0, b.0));
+        let forms = [
+            self.cuboid.map(|half| Form::Cuboid { half_extents: half.0 }),
+            self.ball.map(|radius| Form::Ball { radius: radius.0 }),
+            axial(self.capsule).map(|(half_height, radius)| Form::Capsule { half_height, radius }),
+            axial(self.cylinder)
+                .map(|(half_height, radius)| Form::Cylinder { half_height, radius }),
+            axial(self.cone).map(|(half_height, radius)| Form::Cone { half_height, radius }),
+        ];
+        exactly_one("`cuboid`, `ball`, `capsule`, `cylinder` and `cone`", forms)
+    }
+
+    pub fn body(&self, ground: &Ground) -> Result<Body, Cause> {
+        let (form, mut position) = (self.form()?, self.position.0.into());
+        ground.check(&form)?;
+        if let Some(height) = self.above_ground {
+            position = ground
+                .above(position, &form, height.0)
+                .ok_or("there is no ground at its position")?;
+        }
+        let usual = Body::new(form, position);
+        Ok(Body {
+            rotation: rotation(self.rotation.unwrap_or_default().0),
+            velocity: self.velocity.unwrap_or_default().0,
+            spin: self.spin.unwrap_or_default().0,
+            friction: self.friction.map_or(usual.friction, |value| value.0),
+            restitution: self.restitution.map_or(usual.restitution, |value| value.0),
+            angular_damping: self.angular_damping.map_or(usual.angular_damping, |value| value.0),
+            can_sleep: self.can_sleep.unwrap_or(usual.can_sleep),
+            lock_rotations: self.lock_rotations.unwrap_or(usual.lock_rotations),
+            ..usual
+        })
+    }
+}
+
+/// Many bodies of mixed shapes, spread evenly over a disc of ground.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ScatterTable {
+    count: usize,
+    #[serde(default)]
+    center: Triple,
+    radius: Amount,
+    size: Option<Number>,
+    above_ground: Option<Amount>,
+    angular_damping: Option<Amount>,
+    #[serde(default)]
+    seed: u64,
+}
+
+impl ScatterTable {
+    pub fn bodies(&self, ground: &Ground) -> Result<Vec<Body>, Cause> {
+        if self.count > MAX_COUNT {
+            return Err(format!("count must be at most {MAX_COUNT}").into());
+        }
+        let (mut rng, center) = (fastrand::Rng::with_seed(self.seed), WorldPoint(self.center.0));
+        let frame = ground.scene.grid.up_frame(center);
+        let mut body = |index: usize| {
+            let half = self.size.map_or(1.0, |size| size.0) * (0.35 + 0.3 * rng.f64());
+            let form = match index % 4 {
+                0 | 1 => Form::Cuboid { half_extents: DVec3::splat(half) },
+                2 => Form::Ball { radius: half },
+                _ => Form::Capsule { half_height: 0.6 * half, radius: 0.6 * half },
+            };
+            ground.check(&form)?;
+            // A sunflower's spiral, which keeps the bodies apart.
+            let (sin, cos) =
+                libm::sincos(index as f64 * std::f64::consts::PI * (3.0 - 5f64.sqrt()));
+            let distance = self.radius.0 * ((index as f64 + 0.5) / self.count as f64).sqrt();
+            let place = center + frame * DVec3::new(cos, 0.0, sin) * distance;
+            let position =
+                ground.above(place, &form, self.above_ground.map_or(1.0, |height| height.0));
+            let position =
+                position.ok_or_else(|| format!("there is no ground at {:.1}", place.0))?;
+            let rotation = rotation(DVec3::new(rng.f64(), rng.f64(), rng.f64()) * 2.0);
+            let angular_damping = self.angular_damping.map_or(2.0, |damping| damping.0);
+            Ok(Body { rotation, angular_damping, ..Body::new(form, position) })
+        };
+        (0..self.count).map(&mut body).collect()
+    }
+}

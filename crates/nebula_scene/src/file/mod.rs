@@ -1,0 +1,125 @@
+//! The scene file: each table, its keys and their checks.
+
+mod bodies;
+mod events;
+mod values;
+mod world;
+
+pub(crate) use values::axis_times_angle;
+
+use crate::{Error, Scene};
+use nebula_physics::PhysicsConfig;
+use serde::Deserialize;
+use std::ops::Range;
+use std::path::Path;
+use toml::Spanned;
+
+/// Over two weeks at 60 steps a second. A run keeps the time of every step.
+const MAX_STEPS: usize = 100_000_000;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SceneFile {
+    steps: Option<Spanned<usize>>,
+    #[serde(default)]
+    world: world::WorldTable,
+    #[serde(default)]
+    physics: PhysicsConfig,
+    #[serde(default)]
+    material: Vec<Spanned<world::MaterialTable>>,
+    #[serde(default)]
+    edit: Vec<Spanned<events::EditTable>>,
+    #[serde(default)]
+    body: Vec<Spanned<bodies::BodyTable>>,
+    #[serde(default)]
+    scatter: Vec<Spanned<bodies::ScatterTable>>,
+    #[serde(default)]
+    push: Vec<Spanned<events::PushTable>>,
+    #[serde(default)]
+    ray: Vec<Spanned<events::RayTable>>,
+    #[serde(default)]
+    camera: events::CameraTable,
+}
+
+/// What is wrong with one table or value.
+type Cause = Box<dyn std::error::Error>;
+
+/// A cause, and the bytes of the file that it is about.
+struct Fault {
+    span: Option<Range<usize>>,
+    cause: String,
+}
+
+/// Reads each table of a kind, naming the table in any fault.
+fn each<T, U>(
+    name: &str,
+    tables: &[Spanned<T>],
+    mut read: impl FnMut(&T) -> Result<U, Cause>,
+) -> Result<Vec<U>, Fault> {
+    let fault = |table: &Spanned<T>, cause| Fault {
+        span: Some(table.span()),
+        cause: format!("in [[{name}]]: {cause}"),
+    };
+    tables.iter().map(|table| read(table.get_ref()).map_err(|cause| fault(table, cause))).collect()
+}
+
+/// The same for a table of which there is only one.
+fn within<T>(name: &str, result: Result<T, Cause>) -> Result<T, Fault> {
+    result.map_err(|cause| Fault { span: None, cause: format!("in [{name}]: {cause}") })
+}
+
+pub(crate) fn parse(text: &str, path: &Path) -> Result<Scene, Error> {
+    let file = toml::from_str::<SceneFile>(text).map_err(|error| {
+        let quote =
+            |span: Range<usize>| format!(", in `{:.120}`", line_at(text, span.start).1.trim());
+        let quoted = error.span().map(quote).unwrap_or_default();
+        Fault { span: error.span(), cause: format!("{}{quoted}", error.message().trim_end()) }
+    });
+    file.and_then(|file| file.scene(path.parent().unwrap_or(path))).map_err(
+        |Fault { span, cause }| Error {
+            path: path.into(),
+            line: span.map(|span| line_at(text, span.start).0),
+            cause,
+        },
+    )
+}
+
+/// The number and the text of the line that holds a byte.
+fn line_at(text: &str, offset: usize) -> (usize, &str) {
+    let index = text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+    (index + 1, text.lines().nth(index).unwrap_or_default())
+}
+
+impl SceneFile {
+    fn scene(self, folder: &Path) -> Result<Scene, Fault> {
+        let grid = within("world", self.world.grid())?;
+        let source = within("world.source", self.world.source(folder, &grid))?;
+        let mut scene = Scene::new(grid, source);
+        if let Some(steps) = self.steps {
+            if *steps.get_ref() > MAX_STEPS {
+                return Err(Fault {
+                    span: Some(steps.span()),
+                    cause: format!("steps must be at most {MAX_STEPS}"),
+                });
+            }
+            scene.steps = steps.into_inner();
+        }
+        within("physics", self.physics.check().map_err(Cause::from))?;
+        scene.physics = self.physics;
+        each("material", &self.material, |table| table.apply(&mut scene.materials))?;
+        scene.edits = each("edit", &self.edit, |table| table.edit(&scene.grid))?;
+        scene.edits.sort_by_key(|edit| edit.step);
+
+        let ground = bodies::Ground::new(&scene);
+        let mut bodies = each("body", &self.body, |table| table.body(&ground))?;
+        bodies.extend(
+            each("scatter", &self.scatter, |table| table.bodies(&ground))?.into_iter().flatten(),
+        );
+        scene.pushes = each("push", &self.push, |table| table.push(bodies.len()))?;
+        scene.pushes.sort_by_key(|push| push.step);
+        scene.bodies = bodies;
+        scene.rays = each("ray", &self.ray, events::RayTable::ray)?;
+        scene.camera = within("camera", self.camera.camera())?;
+        Ok(scene)
+    }
+}

@@ -1,0 +1,51 @@
+//! Scene files and their runner: a world, bodies, and things that happen, in TOML.
+//!
+//! ```
+//! use nebula_scene::Scene;
+//!
+//! let text = r#"
+//!     steps = 120
+//!
+//!     [[edit]]
+//!     box = { min = [0, 0, 0], max = [8, 1, 8] }
+//!     material = 1
+//!
+//!     [[body]]
+//!     ball = 0.5
+//!     position = [4, 3, 4]
+//! "#;
+//! let scene = Scene::parse(text, "example.toml".as_ref())?;
+//! let report = scene.start().finish();
+//! assert!((report.bodies[0].position[1] - 1.5).abs() < 0.002);
+//! # Ok::<(), nebula_scene::Error>(())
+//! ```
+
+// One source serves both precisions.
+#![allow(clippy::duplicate_mod)]
+
+mod error;
+mod file;
+mod picture;
+mod report;
+mod scene;
+
+pub use error::Error;
+pub use picture::Picture;
+pub use report::{BodyState, RayState, Report, Simulation};
+pub use scene::{Body, Camera, Form, Push, Ray, Scene, TimedEdit};
+
+/// Runs on `rapier3d`.
+#[path = "."]
+pub mod f32 {
+    use nebula_physics::f32 as physics;
+    mod run;
+    pub use run::Run;
+}
+
+/// Runs on `rapier3d-f64`.
+#[path = "."]
+pub mod f64 {
+    use nebula_physics::f64 as physics;
+    mod run;
+    pub use run::Run;
+}

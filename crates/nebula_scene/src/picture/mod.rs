@@ -1,0 +1,74 @@
+//! Draws a scene with the terrain's own ray caster.
+
+mod shade;
+mod view;
+
+use crate::{BodyState, Scene};
+use nebula_voxel::{DVec3, Material, Terrain, WorldPoint};
+use rayon::prelude::*;
+use shade::Shader;
+use view::View;
+
+/// An image in sRGB.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Picture {
+    /// Pixels in a row.
+    pub width: u32,
+    /// Rows.
+    pub height: u32,
+    /// Red, green and blue, from the top left.
+    pub pixels: Vec<[u8; 3]>,
+}
+
+pub(crate) struct BodyHit {
+    pub body: usize,
+    pub distance: f64,
+    pub normal: DVec3,
+}
+
+/// Casts a ray, of a unit direction and a length, at the bodies.
+pub(crate) type BodyCaster<'a> = dyn Fn(WorldPoint, DVec3, f64) -> Option<BodyHit> + Sync + 'a;
+
+/// Where in a pixel its rays go, to smooth the edges of blocks.
+const SUBPIXELS: [(f64, f64); 3] = [(0.17, 0.5), (0.5, 0.17), (0.83, 0.83)];
+
+pub(crate) fn draw(
+    scene: &Scene,
+    terrain: &Terrain,
+    edits_done: usize,
+    bodies: &[BodyState],
+    cast: &BodyCaster,
+) -> Picture {
+    let (solid, visible) =
+        (terrain.snapshot(), visible_terrain(scene, terrain, edits_done).snapshot());
+    let view = View::new(scene, &visible, bodies);
+    let shader = Shader::new(&visible, &solid, cast, &view);
+    let [width, height] = scene.camera.size;
+    let pixel = |index: u32| {
+        let (x, y) = (f64::from(index % width), f64::from(index / width));
+        let light: DVec3 =
+            SUBPIXELS.iter().map(|(dx, dy)| shader.light(view.ray(x + dx, y + dy))).sum();
+        shade::to_srgb(light / SUBPIXELS.len() as f64)
+    };
+    Picture { width, height, pixels: (0..width * height).into_par_iter().map(pixel).collect() }
+}
+
+/// The same terrain, with water and plants made solid so that rays stop at them.
+fn visible_terrain(scene: &Scene, terrain: &Terrain, edits_done: usize) -> Terrain {
+    let mut opaque = scene.clone();
+    let mut unseen =
+        scene.materials.iter().skip(1).filter(|(_, material)| !material.solid).peekable();
+    if unseen.peek().is_none() {
+        return terrain.clone();
+    }
+    for (id, material) in unseen {
+        opaque
+            .materials
+            .set(id, Material { solid: true, ..material.clone() })
+            .expect("it was valid before");
+    }
+    opaque.edits.truncate(edits_done);
+    let terrain = opaque.terrain();
+    opaque.apply_edits(&terrain, 0, usize::MAX);
+    terrain
+}

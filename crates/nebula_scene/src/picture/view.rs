@@ -1,0 +1,94 @@
+//! Where a picture is taken from.
+
+use crate::{BodyState, Scene};
+use nebula_voxel::{DVec3, EditShape, Snapshot, WorldBox, WorldPoint};
+
+/// A world that is wider than this, in cells, is too wide to be framed whole.
+const WIDEST: i32 = 1 << 14;
+
+pub(super) struct View {
+    pub eye: WorldPoint,
+    /// How far the eye is from what it looks at.
+    pub distance: f64,
+    /// Unit vectors at the subject: away from the ground, and to the right of the picture.
+    pub up: DVec3,
+    pub right: DVec3,
+    /// The ray through the top left corner, and what one pixel across or down adds to it.
+    corner: DVec3,
+    across: DVec3,
+    down: DVec3,
+}
+
+impl View {
+    pub fn new(scene: &Scene, terrain: &Snapshot, bodies: &[BodyState]) -> Self {
+        let (camera, subject) = (&scene.camera, subject(scene, terrain, bodies));
+        let target = camera.target.unwrap_or(subject.center().into());
+        let (up, half_height) =
+            (scene.grid.up(target), libm::tan(camera.field_of_view.to_radians() / 2.0));
+        let eye = camera.eye.unwrap_or_else(|| {
+            let radius = (subject.size().length() / 2.0).max(4.0 * scene.grid.voxel_size());
+            let back =
+                |rise: f64| scene.grid.up_frame(target) * DVec3::new(0.55, rise, 0.83).normalize();
+            let (distance, clear) = (0.85 * radius / half_height, 0.5 * radius);
+            // Climb until no hill is in the way.
+            let is_open = |back: &DVec3| {
+                terrain.cast_ray(target + *back * distance, -*back, distance - clear).is_none()
+            };
+            target
+                + [0.55, 0.9, 1.6].map(back).into_iter().find(is_open).unwrap_or(back(3.0))
+                    * distance
+        });
+        let forward = (target - eye).normalize_or(-up);
+        let right = forward.cross(up).normalize_or(up.any_orthonormal_vector());
+        let [width, height] = camera.size.map(f64::from);
+        let pixel = 2.0 * half_height / height;
+        let (across, down) = (right * pixel, forward.cross(right) * pixel);
+        let corner = forward - across * width / 2.0 - down * height / 2.0;
+        Self {
+            eye,
+            distance: (target - eye).length().max(scene.grid.voxel_size()),
+            up,
+            right,
+            corner,
+            across,
+            down,
+        }
+    }
+
+    /// The unit direction through a place in the picture, in pixels.
+    pub fn ray(&self, x: f64, y: f64) -> DVec3 {
+        (self.corner + self.across * x + self.down * y).normalize()
+    }
+}
+
+/// What should be in view: the bodies, or else the world if it is small, or else some of its ground.
+fn subject(scene: &Scene, terrain: &Snapshot, bodies: &[BodyState]) -> WorldBox {
+    let grid = &scene.grid;
+    let around = |(state, body): (&BodyState, &crate::Body)| {
+        WorldBox::around(state.position, DVec3::splat(2.0 * body.form.reach()))
+    };
+    // Bodies that fell off the world would drag the view down with them.
+    let is_grounded = |bounds: &WorldBox| terrain.surface(bounds.center()).is_some();
+    let all = |boxes: &mut dyn Iterator<Item = WorldBox>| boxes.reduce(|a, b| a.union(&b));
+    let of_world = || {
+        let cells = Some(scene.source.bounds(grid)).filter(|cells| !cells.is_empty());
+        let edits = scene.edits.iter().filter_map(|timed| match timed.edit.shape {
+            EditShape::Box(bounds) => Some(bounds),
+            EditShape::Sphere { center, radius } => {
+                Some(WorldBox::around(center, DVec3::splat(radius)))
+            }
+            _ => None,
+        });
+        let world =
+            all(&mut cells.map(|cells| grid.bounding_box(&cells)).into_iter().chain(edits))?;
+        (world.size().max_element() <= f64::from(WIDEST) * grid.voxel_size()).then_some(world)
+    };
+    let some_ground = || {
+        let middle =
+            terrain.surface(WorldPoint::default()).map_or(WorldPoint::default(), |hit| hit.point);
+        WorldBox::around(middle, DVec3::splat(64.0 * grid.voxel_size()))
+    };
+    all(&mut bodies.iter().zip(&scene.bodies).map(around).filter(is_grounded))
+        .or_else(of_world)
+        .unwrap_or_else(some_ground)
+}

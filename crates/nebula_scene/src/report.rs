@@ -1,0 +1,69 @@
+//! What a run tells, whatever its precision.
+
+use crate::Picture;
+use nebula_physics::ColliderMetrics;
+use serde::Serialize;
+
+/// A scene that is being run.
+pub trait Simulation {
+    /// Takes the next step, if one is left, and returns its number.
+    fn step(&mut self) -> Option<usize>;
+
+    /// The bodies now, in the scene's order.
+    fn bodies(&self) -> Vec<BodyState>;
+
+    /// Takes the steps that are left, and casts the rays.
+    fn finish(&mut self) -> Report;
+
+    /// Draws the terrain and the bodies as they are now, on the global Rayon pool.
+    fn picture(&self) -> Picture;
+}
+
+/// A body at one moment, in world metres.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[allow(missing_docs)]
+pub struct BodyState {
+    pub position: [f64; 3],
+    /// Axis times angle.
+    pub rotation: [f64; 3],
+    pub velocity: [f64; 3],
+    pub spin: [f64; 3],
+    pub sleeping: bool,
+}
+
+/// Where a ray met the terrain.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[allow(missing_docs)]
+pub struct RayState {
+    pub distance: f64,
+    pub normal: [f64; 3],
+    pub material: u16,
+}
+
+/// The end of a run.
+#[derive(Clone, Debug, Serialize)]
+pub struct Report {
+    /// In the scene's order.
+    pub bodies: Vec<BodyState>,
+    /// In the scene's order; `None` for a miss.
+    pub rays: Vec<Option<RayState>>,
+    /// Each step's wall time: edits, the terrain's update and Rapier's step together.
+    pub step_us: Vec<f64>,
+    /// What the strategy cost.
+    pub metrics: ColliderMetrics,
+    /// A digest of `bodies`.
+    pub hash: String,
+}
+
+/// 64-bit FNV-1a over every bit of the states, which unlike the standard hasher never changes.
+pub(crate) fn digest(bodies: &[BodyState]) -> String {
+    let bytes = bodies.iter().flat_map(|body| {
+        let numbers =
+            [body.position, body.rotation, body.velocity, body.spin].into_iter().flatten();
+        numbers.flat_map(f64::to_le_bytes).chain([u8::from(body.sleeping)])
+    });
+    let hash = bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
+    });
+    format!("{hash:016x}")
+}

@@ -1,0 +1,202 @@
+//! A scene whose files are read and whose values are checked.
+
+use crate::{Error, Simulation};
+use nebula_physics::{PhysicsConfig, Precision};
+use nebula_voxel::glam::DQuat;
+use nebula_voxel::{DVec3, Edit, Grid, Materials, Source, Terrain, WorldPoint};
+use std::path::Path;
+use std::sync::Arc;
+
+/// A world, bodies, and things that happen. It can be run any number of times.
+#[derive(Clone)]
+pub struct Scene {
+    /// How many steps a run takes.
+    pub steps: usize,
+    /// Where the cells are.
+    pub grid: Grid,
+    /// What they hold at first.
+    pub source: Arc<dyn Source>,
+    /// What that means.
+    pub materials: Materials,
+    /// How it is simulated.
+    pub physics: PhysicsConfig,
+    /// Sorted by step. Each must pass [`Edit::check`].
+    pub edits: Vec<TimedEdit>,
+    /// All are there from the first step.
+    pub bodies: Vec<Body>,
+    /// Sorted by step.
+    pub pushes: Vec<Push>,
+    /// Cast after the last step.
+    pub rays: Vec<Ray>,
+    /// For pictures.
+    pub camera: Camera,
+}
+
+/// An edit, and the step that it comes before.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub struct TimedEdit {
+    pub step: usize,
+    pub edit: Edit,
+}
+
+/// The shape of a body, in metres. Those with an axis lie along Y.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub enum Form {
+    Cuboid { half_extents: DVec3 },
+    Ball { radius: f64 },
+    Capsule { half_height: f64, radius: f64 },
+    Cylinder { half_height: f64, radius: f64 },
+    Cone { half_height: f64, radius: f64 },
+}
+
+impl Form {
+    /// The radius of a ball that holds it.
+    pub fn reach(&self) -> f64 {
+        match *self {
+            Self::Cuboid { half_extents } => half_extents.length(),
+            Self::Ball { radius } => radius,
+            Self::Capsule { half_height, radius } => half_height + radius,
+            Self::Cylinder { half_height, radius } | Self::Cone { half_height, radius } => {
+                libm::hypot(half_height, radius)
+            }
+        }
+    }
+}
+
+/// A dynamic body with one collider. The fields are the keys of `[[body]]`.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub struct Body {
+    pub form: Form,
+    pub position: WorldPoint,
+    pub rotation: DQuat,
+    pub velocity: DVec3,
+    pub spin: DVec3,
+    pub friction: f64,
+    pub restitution: f64,
+    pub angular_damping: f64,
+    pub can_sleep: bool,
+    pub lock_rotations: bool,
+}
+
+impl Body {
+    /// A body at rest, with the defaults of a scene file.
+    pub fn new(form: Form, position: WorldPoint) -> Self {
+        Self {
+            form,
+            position,
+            rotation: DQuat::IDENTITY,
+            velocity: DVec3::ZERO,
+            spin: DVec3::ZERO,
+            friction: 0.5,
+            restitution: 0.0,
+            angular_damping: 0.0,
+            can_sleep: true,
+            lock_rotations: false,
+        }
+    }
+}
+
+/// Sets those velocities of a body that are given, before a step.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub struct Push {
+    pub step: usize,
+    /// An index into the scene's bodies.
+    pub body: usize,
+    pub velocity: Option<DVec3>,
+    pub spin: Option<DVec3>,
+}
+
+/// A ray at the terrain.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub struct Ray {
+    pub origin: WorldPoint,
+    /// A unit vector.
+    pub direction: DVec3,
+    pub max_distance: f64,
+}
+
+/// What a picture shows. Whatever is left out is chosen so that the bodies are in view.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Camera {
+    /// Where it is taken from.
+    pub eye: Option<WorldPoint>,
+    /// What is in its middle.
+    pub target: Option<WorldPoint>,
+    /// From top to bottom, in degrees.
+    pub field_of_view: f64,
+    /// Width and height in pixels.
+    pub size: [u32; 2],
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        Self { eye: None, target: None, field_of_view: 40.0, size: [1280, 720] }
+    }
+}
+
+impl Scene {
+    /// A scene of 600 steps with nothing in it but this world.
+    pub fn new(grid: Grid, source: Arc<dyn Source>) -> Self {
+        Self {
+            steps: 600,
+            materials: source.materials(),
+            grid,
+            source,
+            physics: PhysicsConfig::default(),
+            edits: Vec::new(),
+            bodies: Vec::new(),
+            pushes: Vec::new(),
+            rays: Vec::new(),
+            camera: Camera::default(),
+        }
+    }
+
+    /// Reads a scene file and the files that it names.
+    ///
+    /// # Errors
+    /// If a file cannot be read, or a key or value is wrong.
+    pub fn load(path: &Path) -> Result<Self, Error> {
+        let unreadable = |cause: std::io::Error| Error {
+            path: path.into(),
+            line: None,
+            cause: cause.to_string(),
+        };
+        Self::parse(&std::fs::read_to_string(path).map_err(unreadable)?, path)
+    }
+
+    /// As [`Self::load`], for text that stands for the file at `path`.
+    ///
+    /// # Errors
+    /// As [`Self::load`].
+    pub fn parse(text: &str, path: &Path) -> Result<Self, Error> {
+        crate::file::parse(text, path)
+    }
+
+    /// A fresh terrain with none of the edits.
+    pub fn terrain(&self) -> Terrain {
+        Terrain::builder(self.grid.clone(), self.source.clone())
+            .materials(self.materials.clone())
+            .build()
+    }
+
+    /// Makes the edits from index `done` on that come before `step`, and returns the next index.
+    pub(crate) fn apply_edits(&self, terrain: &Terrain, done: usize, step: usize) -> usize {
+        let due = self.edits[done..].iter().take_while(|timed| timed.step <= step);
+        done + due
+            .map(|timed| terrain.apply(&timed.edit).expect("a scene's edits are checked"))
+            .count()
+    }
+
+    /// A run of the scene, before its first step.
+    pub fn start(&self) -> Box<dyn Simulation + '_> {
+        match self.physics.precision {
+            Precision::F32 => Box::new(crate::f32::Run::new(self)),
+            Precision::F64 => Box::new(crate::f64::Run::new(self)),
+        }
+    }
+}

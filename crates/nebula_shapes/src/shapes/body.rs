@@ -1,0 +1,140 @@
+//! Any Parry shape, placed in the world, as convex parts.
+
+use super::convert::{narrow_box, wide, wide_box, wide_real};
+use super::parry::bounding_volume::Aabb;
+use super::parry::shape::{Cuboid, Shape, TypedShape};
+use super::part::{Held, Part};
+use super::placement::Placement;
+use super::separation::Need;
+use super::tolerance::FLUSH;
+use nebula_voxel::WorldBox;
+use nebula_voxel::convex::{Block, Convex, Intruder, OrientedBox, Overlap};
+
+pub(super) struct Body<'a> {
+    pub shape: &'a dyn Shape,
+    pub placement: Placement,
+    pub bounds: WorldBox,
+    /// The whole shape, if it is convex.
+    pub convex: Option<Part<'a>>,
+}
+
+impl<'a> Body<'a> {
+    /// `None` for a shape that has no convex parts, such as a half-space or another terrain.
+    #[inline]
+    pub fn new(shape: &'a dyn Shape, placement: Placement) -> Option<Self> {
+        let convex = Part::new(Held::Borrowed(shape), placement);
+        let bounds = match &convex {
+            Some(part) => part.bounds(),
+            None if has_parts(shape) => placement.bounds(&wide_box(&shape.compute_local_aabb())),
+            None => return None,
+        };
+        Some(Self { shape, placement, bounds, convex })
+    }
+
+    /// Half its width where it is narrowest. For a shape of many parts, that of its own bounds.
+    pub fn thickness(&self) -> f64 {
+        wide_real(match self.convex {
+            Some(_) => self.shape.ccd_thickness(),
+            None => self.shape.compute_local_aabb().half_extents().min_element(),
+        })
+    }
+
+    /// A lower bound on its distance to a box, which may be rough once it is over `limit`.
+    pub fn gap_to(&self, bounds: &WorldBox, limit: f64) -> f64 {
+        let apart = self.bounds.distance(bounds);
+        let near = bounds.intersection(&self.bounds.grown(limit + FLUSH));
+        let gap = match (&self.convex, near.filter(|_| apart <= limit)) {
+            (_, None) => return apart,
+            (Some(part), Some(near)) => part.separation(&near, limit, Need::Bound).gap,
+            (None, Some(near)) => {
+                let local = wide_box(&self.shape.compute_local_aabb());
+                let (center, rotation) =
+                    (self.placement.point(local.center()), &self.placement.rotation);
+                OrientedBox::new(center, rotation, local.size() / 2.0)
+                    .separation(&near, limit, 0.0)
+                    .gap
+            }
+        };
+        gap.max(apart)
+    }
+
+    /// Gives each part that may touch `within`, with Parry's id for it.
+    #[inline]
+    pub fn visit_parts(&self, within: &WorldBox, mut visit: impl FnMut(u32, &Part<'a>)) {
+        if let Some(part) = &self.convex {
+            visit(0, part);
+        } else if let Some(near) = within.intersection(&self.bounds) {
+            let local = narrow_box(&self.placement.inverse().bounds(&near).grown(FLUSH));
+            decompose(self.shape, &local, &mut |id, shape, inner| {
+                let placement = inner.map_or(self.placement, |inner| self.placement.after(&inner));
+                let part = Part::new(shape, placement);
+                if let Some(part) = part.filter(|part| part.bounds().intersection(within).is_some())
+                {
+                    visit(id, &part);
+                }
+            });
+        }
+    }
+}
+
+fn has_parts(shape: &dyn Shape) -> bool {
+    shape.as_composite_shape().is_some()
+        || matches!(shape.as_typed_shape(), TypedShape::Voxels(_) | TypedShape::HeightField(_))
+}
+
+/// Gives the parts of `shape` that may touch a box in its own space, and where each is in it.
+fn decompose<'a>(
+    shape: &'a dyn Shape,
+    within: &Aabb,
+    emit: &mut dyn FnMut(u32, Held<'a>, Option<Placement>),
+) {
+    match shape.as_typed_shape() {
+        TypedShape::Compound(compound) => {
+            for id in compound.bvh().intersect_aabb(within) {
+                let (pose, part) = &compound.shapes()[id as usize];
+                emit(id, Held::Borrowed(&**part), Some(Placement::of(pose)));
+            }
+        }
+        TypedShape::Voxels(voxels) => {
+            let cell = Cuboid::new(voxels.voxel_size() / 2.0);
+            let Some(within) = within.intersection(&voxels.local_aabb()) else { return };
+            for voxel in voxels.voxels_intersecting_local_aabb(&within) {
+                if !voxel.state.is_empty() {
+                    let place = Placement::default().translated(wide(voxel.center));
+                    emit(voxel.linear_id.flat_id() as u32, Held::Cuboid(cell), Some(place));
+                }
+            }
+        }
+        TypedShape::HeightField(field) => {
+            field.map_elements_in_local_aabb(within, &mut |id, triangle| {
+                emit(id, Held::Triangle(*triangle), None);
+            });
+        }
+        _ => {
+            let Some(composite) = shape.as_composite_shape() else { return };
+            for id in composite.bvh().intersect_aabb(within) {
+                composite.map_part_at(id, &mut |pose, part, _| {
+                    let owned = || Held::Owned(part.clone_dyn().into());
+                    let held = part.as_triangle().copied().map_or_else(owned, Held::Triangle);
+                    emit(id, held, pose.map(Placement::of));
+                });
+            }
+        }
+    }
+}
+
+impl Intruder for Body<'_> {
+    fn bounds(&self) -> WorldBox {
+        self.bounds
+    }
+
+    fn overlap(&self, block: &impl Block, slop: f64) -> Option<Overlap> {
+        let mut deepest: Option<Overlap> = None;
+        self.visit_parts(&block.bounding_box(), |_, part| {
+            let slop = deepest.map_or(slop, |found| -found.least.gap);
+            let least = part.separation(block, -slop, Need::Bound);
+            deepest = Overlap::new(part, block, least, slop).or(deepest);
+        });
+        deepest
+    }
+}

@@ -1,0 +1,221 @@
+//! Shape casts, straight and turning, by conservative advancement.
+
+use super::body::Body;
+use super::buried::burial_depth;
+use super::clip::clip;
+use super::convert::wide_real;
+use super::parry::query::ShapeCastStatus;
+use super::part::Part;
+use super::placement::Placement;
+use super::proximity::Nearest;
+use super::separation::Need;
+use super::tolerance::{SLOP, STRAIGHT_HIT, TURNING_HIT};
+use nebula_voxel::convex::{Block, Convex, Separation};
+use nebula_voxel::{DVec3, Phase, Snapshot, WorldBox};
+
+/// Only a thin part that spins fast, close to the ground, needs nearly so many.
+const MAX_ADVANCES: usize = 256;
+
+/// How a body moves through the terrain's space, from time 0.
+pub(super) struct Motion<'a> {
+    /// Takes the body from where it starts to where it is at a time.
+    pub at: &'a dyn Fn(f64) -> Placement,
+    pub duration: f64,
+    /// Where the point that it turns about starts.
+    pub pivot: DVec3,
+    pub velocity: DVec3,
+    pub spin: DVec3,
+    /// A bound on any speed that `velocity` and `spin` leave out.
+    pub drift: f64,
+}
+
+/// What counts as a hit.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Stop {
+    /// Being within this distance, at the start too.
+    Within(f64),
+    /// Being within this distance and coming closer.
+    Approaching(f64),
+    /// A blow that contacts would not handle: for CCD, which must let bodies slide and roll.
+    Impact,
+}
+
+pub(super) struct Hit {
+    pub time: f64,
+    pub nearest: Nearest,
+    pub status: ShapeCastStatus,
+}
+
+impl Motion<'_> {
+    fn turns(&self) -> bool {
+        self.spin != DVec3::ZERO || self.drift > 0.0
+    }
+
+    /// How far a point `reach` from the pivot can stray from a straight line.
+    fn stray(&self, reach: f64) -> f64 {
+        (self.spin.length() * self.duration).min(2.0) * reach + self.drift * self.duration
+    }
+}
+
+pub(super) fn cast<B: Block>(
+    terrain: &Snapshot,
+    body: &Body,
+    motion: &Motion,
+    stop: Stop,
+) -> Option<Hit> {
+    let reach = match &body.convex {
+        Some(part) => part.reach_from(motion.pivot),
+        None => (body.bounds.max - motion.pivot).max(motion.pivot - body.bounds.min).length(),
+    };
+    let margin = motion.stray(reach)
+        + if let Stop::Within(gap) | Stop::Approaching(gap) = stop { gap } else { 0.0 };
+    let (start, travel) = (body.bounds.grown(margin), motion.velocity * motion.duration);
+    let entry = |bounds: &WorldBox| bounds.time_of_entry(&start, motion.velocity);
+    let (mut first, mut is_buried) = (None::<Hit>, false);
+    terrain.search(&start.swept(travel), Phase::Solid, motion.duration, entry, |cells| {
+        let block = B::new(terrain.grid(), cells, body.bounds.center());
+        let bounds = block.bounding_box();
+        body.visit_parts(&bounds.swept(-travel).grown(margin), |id, part| {
+            let until = first.as_ref().map_or(motion.duration, |hit| hit.time);
+            let reach = if body.convex.is_some() { reach } else { part.reach_from(motion.pivot) };
+            let sweep = Sweep { id, part, block: &block, motion, reach, until };
+            match sweep.run(stop) {
+                Outcome::Hit(hit) if first.as_ref().is_none_or(|old| hit.precedes(old)) => {
+                    first = Some(hit)
+                }
+                Outcome::Engulfed(depth) => is_buried |= depth > burial_depth(body.thickness()),
+                _ => {}
+            }
+        });
+        if is_buried {
+            f64::NEG_INFINITY
+        } else {
+            first.as_ref().map_or(motion.duration, |hit| hit.time)
+        }
+    });
+    // A buried body has to pass through rock to get out.
+    first.filter(|_| !is_buried)
+}
+
+impl Hit {
+    /// Of hits at one moment the deepest has the true normal; the others are flush edges.
+    fn precedes(&self, other: &Self) -> bool {
+        (self.time, self.nearest.gap) < (other.time, other.nearest.gap)
+    }
+}
+
+enum Outcome {
+    Miss,
+    Hit(Hit),
+    /// The part starts this deep, with its middle in the block.
+    Engulfed(f64),
+}
+
+/// One part moving against one block.
+struct Sweep<'a, B> {
+    id: u32,
+    part: &'a Part<'a>,
+    block: &'a B,
+    motion: &'a Motion<'a>,
+    /// How far the part's core reaches from the pivot.
+    reach: f64,
+    until: f64,
+}
+
+/// The part at one time.
+#[derive(Clone, Copy)]
+struct Stage {
+    time: f64,
+    separation: Separation,
+    converged: bool,
+}
+
+impl<B: Block> Sweep<'_, B> {
+    #[inline]
+    fn run(&self, stop: Stop) -> Outcome {
+        let (target, need) = match stop {
+            Stop::Within(gap) | Stop::Approaching(gap) if gap > 0.0 => (gap, Need::Distance),
+            _ => (0.0, Need::Bound),
+        };
+        let separation = self.part.separation(self.block, self.limit(0.0, target), need);
+        let (start, gap) = (Stage { time: 0.0, separation, converged: true }, separation.gap);
+        let found = match stop {
+            Stop::Approaching(_) if self.closing_speed(separation.normal) <= 0.0 => None,
+            Stop::Within(_) | Stop::Approaching(_) => self.advance(start, target, need),
+            Stop::Impact if gap > SLOP => {
+                let touch = self.advance(start, 0.0, need);
+                touch.filter(|&touch| self.advance(touch, -SLOP, need).is_some())
+            }
+            Stop::Impact => {
+                let center = self.part.bounds().center();
+                if gap < 0.0 && self.block.closest_point(center) == center {
+                    return Outcome::Engulfed(-gap);
+                }
+                // The solver has this block in hand. Step in only if the part swings far into it.
+                let thickness = wide_real(self.part.shape.get().ccd_thickness());
+                self.advance(start, gap.min(0.0) - SLOP.max(thickness / 4.0), need)
+            }
+        };
+        found.map_or(Outcome::Miss, |stage| Outcome::Hit(self.describe(&stage, target)))
+    }
+
+    /// A gap over this, along any direction, is as good as the widest.
+    #[inline]
+    fn limit(&self, time: f64, target: f64) -> f64 {
+        // A straight cast gets past each direction in one step. A turning one only creeps up on
+        // it, so it takes the widest unless the gap is out of reach altogether.
+        let Motion { spin, drift, .. } = self.motion;
+        let turning = (spin.length() * self.reach + drift) * (self.until - time);
+        target + SLOP + turning
+    }
+
+    /// The fastest that a gap along `normal` can close.
+    #[inline]
+    fn closing_speed(&self, normal: DVec3) -> f64 {
+        let Motion { velocity, spin, drift, .. } = self.motion;
+        spin.cross(normal).length() * self.reach + drift - velocity.dot(normal)
+    }
+
+    /// Moves on to when the gap first falls to `target`.
+    #[inline]
+    fn advance(&self, mut stage: Stage, target: f64, need: Need) -> Option<Stage> {
+        let near_enough = if self.motion.turns() { TURNING_HIT } else { STRAIGHT_HIT };
+        for _ in 0..MAX_ADVANCES {
+            let (room, speed) =
+                (stage.separation.gap - target, self.closing_speed(stage.separation.normal));
+            if room <= 0.0 || (room <= near_enough && speed > 0.0) {
+                return Some(stage);
+            }
+            // Stopping just short keeps the normal well defined.
+            stage.time += (room - near_enough / 2.0) / speed;
+            if !(speed > 0.0 && stage.time <= self.until) {
+                return None;
+            }
+            let moved = self.part.moved(&(self.motion.at)(stage.time));
+            stage.separation = moved.separation(self.block, self.limit(stage.time, target), need);
+        }
+        Some(Stage { converged: false, ..stage })
+    }
+
+    fn describe(&self, stage: &Stage, target: f64) -> Hit {
+        let Separation { normal, gap, witness, .. } = stage.separation;
+        let on_body = witness.unwrap_or_else(|| {
+            let part = self.part.moved(&(self.motion.at)(stage.time));
+            let mut best = (f64::INFINITY, self.block.closest_point(part.lowest_point(normal)));
+            clip(&part, self.block, &stage.separation, |point, gap| {
+                if gap < best.0 {
+                    best = (gap, point);
+                }
+            });
+            best.1
+        });
+        let status = match stage {
+            Stage { converged: false, .. } => ShapeCastStatus::OutOfIterations,
+            Stage { time: 0.0, .. } if gap < target => {
+                ShapeCastStatus::PenetratingOrWithinTargetDist
+            }
+            _ => ShapeCastStatus::Converged,
+        };
+        Hit { time: stage.time, nearest: Nearest { part: self.id, normal, gap, on_body }, status }
+    }
+}

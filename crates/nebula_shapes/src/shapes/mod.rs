@@ -1,0 +1,36 @@
+//! Everything that depends on Parry's precision. The geometry itself is always worked out in f64,
+//! in world metres.
+
+mod body;
+mod buried;
+mod cast;
+mod clip;
+mod contacts;
+pub mod convert;
+mod dispatcher;
+mod manifolds;
+mod neighbourhood;
+mod part;
+mod placement;
+mod proximity;
+mod rigid_motion;
+mod separation;
+mod terrain_shape;
+mod tolerance;
+
+use super::parry;
+
+pub use dispatcher::TerrainDispatcher;
+pub use terrain_shape::{Surface, TerrainShape};
+
+/// Calls a function that is generic over the kind of block, with the kind that suits a grid.
+macro_rules! on_blocks {
+    ($grid:expr, $($function:ident)::+ $(<$($more:ty),+>)? ($($argument:expr),* $(,)?)) => {
+        if $grid.is_aligned() {
+            $($function)::+::<nebula_voxel::WorldBox $($(, $more)+)?>($($argument),*)
+        } else {
+            $($function)::+::<nebula_voxel::convex::SlantedBlock $($(, $more)+)?>($($argument),*)
+        }
+    };
+}
+use on_blocks;

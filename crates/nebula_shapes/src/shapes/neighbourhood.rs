@@ -1,0 +1,116 @@
+//! The blocks around one body, kept from step to step.
+
+use super::body::Body;
+use super::placement::Placement;
+use crate::ledger::Account;
+use nebula_voxel::convex::{Block, Plane};
+use nebula_voxel::{DVec3, Phase, RegionBounds, Revision, Terrain, WorldBox};
+use smallvec::SmallVec;
+
+/// How far a body may stray before its blocks are read again, as a share of its width. More means
+/// fewer readings but more blocks to test on each step.
+const MARGIN: f64 = 0.15;
+
+#[derive(Clone, Copy)]
+pub(super) struct Neighbour<B> {
+    pub block: B,
+    /// A plane with the block behind it, which last parted it from the body. While the body stays
+    /// clear of it, the block needs no other test.
+    pub fence: Plane,
+    pub cells: RegionBounds,
+}
+
+#[derive(Clone)]
+pub(super) struct Neighbourhood<B> {
+    /// The solid in here is all known, unless there is a `tether`.
+    zone: WorldBox,
+    revision: Revision,
+    /// For a body so large that only the blocks near its surface were read.
+    tether: Option<Box<Tether>>,
+    pub neighbours: SmallVec<[Neighbour<B>; 3]>,
+    account: Account,
+}
+
+#[derive(Clone)]
+struct Tether {
+    placement: Placement,
+    /// The farthest that the body reaches from its own origin.
+    radius: f64,
+    /// Blocks farther than this from the body were left out.
+    reach: f64,
+}
+
+impl Tether {
+    fn holds(&self, now: &Placement, prediction: f64) -> bool {
+        let turn = (now.rotation - self.placement.rotation).to_cols_array();
+        // The Frobenius norm of that difference is √2 times the longest chord on a unit sphere.
+        let chord = (turn.iter().map(|value| value * value).sum::<f64>() / 2.0).sqrt();
+        now.translation.distance(self.placement.translation) + chord * self.radius + prediction
+            <= self.reach
+    }
+}
+
+impl<B: Block> Neighbourhood<B> {
+    pub fn new(account: Account) -> Self {
+        let zone = WorldBox::enclosing([]);
+        Self {
+            zone,
+            revision: Revision::default(),
+            tether: None,
+            neighbours: SmallVec::new(),
+            account,
+        }
+    }
+
+    /// Makes sure that every block within `prediction` of the body is known.
+    #[inline]
+    pub fn follow(&mut self, terrain: &Terrain, body: &Body, prediction: f64) {
+        let is_current = self.zone.contains(&body.bounds.grown(prediction))
+            && self.tether.as_ref().is_none_or(|tether| tether.holds(&body.placement, prediction))
+            && (self.revision == terrain.revision() || self.catch_up(terrain));
+        if !is_current {
+            self.read(terrain, body, prediction);
+        }
+    }
+
+    /// Returns whether the edits since the last reading all missed the zone.
+    fn catch_up(&mut self, terrain: &Terrain) -> bool {
+        let mut missed = true;
+        let check = |change: &WorldBox| missed &= change.intersection(&self.zone).is_none();
+        self.revision = terrain.changes_since(self.revision, check);
+        missed
+    }
+
+    #[inline(never)]
+    fn read(&mut self, terrain: &Terrain, body: &Body, prediction: f64) {
+        let (snapshot, grid) = (terrain.snapshot(), terrain.grid());
+        let margin = (MARGIN * body.bounds.size().max_element()).min(4.0 * grid.voxel_size());
+        let reach = prediction + margin;
+        let (within, focus) = (body.bounds.grown(reach), body.bounds.center());
+        let (up, mut is_partial) = (grid.up(focus), false);
+        let cost = |part: &WorldBox| {
+            is_partial = true;
+            body.gap_to(part, reach)
+        };
+        self.neighbours.clear();
+        snapshot.search(&within, Phase::Solid, reach, cost, |cells| {
+            let block = B::new(grid, cells, focus);
+            let fence = Plane { normal: up, offset: block.span(up).1 };
+            self.neighbours.push(Neighbour { block, fence, cells: *cells });
+            reach
+        });
+        self.revision = snapshot.revision();
+        let spilled = if self.neighbours.spilled() { self.neighbours.capacity() } else { 0 };
+        self.account.set(size_of::<Self>() + spilled * size_of::<Neighbour<B>>());
+        self.zone = match *grid.regions_around(&within) {
+            // Whole cells were read, so the body has that much more room.
+            [cells] if grid.is_aligned() => grid.bounding_box(&cells).union(&within),
+            _ => within,
+        };
+        self.tether = is_partial.then(|| {
+            let origin = body.placement.translation;
+            let radius = DVec3::length((body.bounds.max - origin).max(origin - body.bounds.min));
+            Box::new(Tether { placement: body.placement, radius, reach })
+        });
+    }
+}

@@ -1,0 +1,104 @@
+//! Overlap, distance and projection.
+
+use super::body::Body;
+use super::separation::Need;
+use nebula_voxel::convex::{Block, Convex};
+use nebula_voxel::{DVec3, Phase, Snapshot, WorldBox};
+
+/// Where a body comes nearest to the terrain, or goes deepest into it.
+#[derive(Clone, Copy)]
+pub(super) struct Nearest {
+    pub part: u32,
+    /// Out of the terrain.
+    pub normal: DVec3,
+    pub gap: f64,
+    pub on_body: DVec3,
+}
+
+impl Nearest {
+    pub fn on_terrain(&self) -> DVec3 {
+        self.on_body - self.normal * self.gap
+    }
+}
+
+/// A part of the body that overlaps or touches solid.
+pub(super) fn overlapping_part<B: Block>(terrain: &Snapshot, body: &Body) -> Option<u32> {
+    let mut found = None;
+    terrain.search(
+        &body.bounds,
+        Phase::Solid,
+        0.0,
+        |part| body.gap_to(part, 0.0),
+        |cells| {
+            let block = B::new(terrain.grid(), cells, body.bounds.center());
+            body.visit_parts(&block.bounding_box(), |id, part| {
+                if found.is_none() && part.separation(&block, 0.0, Need::Bound).gap <= 0.0 {
+                    found = Some(id);
+                }
+            });
+            if found.is_some() { f64::NEG_INFINITY } else { 0.0 }
+        },
+    );
+    found
+}
+
+/// Runs a search close by, and only if that finds nothing, out to `max_distance`.
+fn near_then_far<T>(
+    terrain: &Snapshot,
+    max_distance: f64,
+    search: impl Fn(f64) -> Option<T>,
+) -> Option<T> {
+    let near = 2.0 * terrain.grid().voxel_size();
+    search(near.min(max_distance))
+        .or_else(|| (near < max_distance).then(|| search(max_distance))?)
+}
+
+pub(super) fn nearest<B: Block>(terrain: &Snapshot, body: &Body, max_gap: f64) -> Option<Nearest> {
+    near_then_far(terrain, max_gap, |reach| {
+        let (mut best, mut limit) = (None, reach);
+        // The margin lets an overlap find the surface above it.
+        let within = body.bounds.grown(reach.max(terrain.grid().voxel_size()));
+        let cost = |part: &WorldBox| body.bounds.distance(part);
+        terrain.search(&within, Phase::Solid, reach.max(0.0), cost, |cells| {
+            let block = B::new(terrain.grid(), cells, body.bounds.center());
+            body.visit_parts(&block.bounding_box().grown(limit.max(0.0)), |id, part| {
+                let found = part.separation(&block, limit, Need::Distance);
+                if found.gap <= limit {
+                    let on_body = found.witness.unwrap_or(part.bounds().center());
+                    best =
+                        Some(Nearest { part: id, normal: found.normal, gap: found.gap, on_body });
+                    limit = found.gap;
+                }
+            });
+            limit.max(0.0)
+        });
+        best
+    })
+}
+
+/// The nearest point of any cell of `phase`.
+pub(super) fn project<B: Block>(
+    terrain: &Snapshot,
+    point: DVec3,
+    phase: Phase,
+    max_distance: f64,
+) -> Option<DVec3> {
+    let spot = WorldBox { min: point, max: point };
+    near_then_far(terrain, max_distance, |reach| {
+        let (mut best, mut limit) = (None, reach);
+        terrain.search(
+            &spot.grown(reach),
+            phase,
+            reach,
+            |part| spot.distance(part),
+            |cells| {
+                let nearest = B::new(terrain.grid(), cells, point).closest_point(point);
+                if nearest.distance(point) <= limit {
+                    (best, limit) = (Some(nearest), nearest.distance(point));
+                }
+                limit
+            },
+        );
+        best
+    })
+}

@@ -1,0 +1,232 @@
+//! The terrain as one shape, with its ray and point queries.
+
+use super::body::Body;
+use super::buried::{burial_depth, escape};
+use super::convert::{narrow, narrow_box, narrow_real, wide, wide_real};
+use super::parry::bounding_volume::{Aabb, BoundingSphere};
+use super::parry::mass_properties::MassProperties;
+use super::parry::math::{Pose, Real, Vector};
+use super::parry::query::{PointProjection, PointQuery, Ray, RayCast, RayIntersection};
+use super::parry::shape::{FeatureId, Shape, ShapeType, TypedShape};
+use super::placement::Placement;
+use super::tolerance::COINCIDENT;
+use super::{on_blocks, proximity};
+use crate::ledger::{Account, Ledger};
+use nebula_voxel::{DVec3, Material, Phase, RegionBounds, Terrain, WorldPoint};
+use smallvec::SmallVec;
+
+/// How a material behaves in a contact.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Surface {
+    /// As [`Material::friction`].
+    pub friction: f64,
+    /// As [`Material::restitution`].
+    pub restitution: f64,
+}
+
+impl From<&Material> for Surface {
+    fn from(material: &Material) -> Self {
+        Self { friction: material.friction, restitution: material.restitution }
+    }
+}
+
+/// A whole terrain as a shape. It follows the terrain's edits and stores no geometry.
+///
+/// Rays and point queries work on their own. Everything that involves a second shape needs the
+/// [`TerrainDispatcher`](super::TerrainDispatcher).
+#[derive(Clone, Debug)]
+pub struct TerrainShape {
+    terrain: Terrain,
+    origin: WorldPoint,
+    /// If set, it makes contacts only on materials with this surface.
+    surface: Option<Surface>,
+    is_primary: bool,
+    pair_bytes: Ledger,
+}
+
+impl TerrainShape {
+    /// The shape whose own origin lies at `origin` in the terrain's world.
+    pub fn new(terrain: Terrain, origin: WorldPoint) -> Self {
+        Self { terrain, origin, surface: None, is_primary: true, pair_bytes: Ledger::default() }
+    }
+
+    /// This shape, split into one for each surface that the terrain's solid materials have.
+    ///
+    /// A collider has one friction and restitution, so each surface needs its own. Each shape makes
+    /// the contacts on its own materials. The first also answers every query, for all of them.
+    pub fn by_surface(&self) -> Vec<(Surface, Self)> {
+        let solids =
+            self.terrain.materials().iter().map(|(_, material)| material).filter(|m| m.solid);
+        let mut surfaces = Vec::new();
+        // Ids that are not in the table have the default surface.
+        for surface in solids.map(Surface::from).chain([Surface::from(&Material::default())]) {
+            if !surfaces.contains(&surface) {
+                surfaces.push(surface);
+            }
+        }
+        let shape = |(index, &surface)| {
+            let only = (surfaces.len() > 1).then_some(surface);
+            (surface, Self { surface: only, is_primary: index == 0, ..self.clone() })
+        };
+        surfaces.iter().enumerate().map(shape).collect()
+    }
+
+    /// The terrain that it stands for.
+    #[inline]
+    pub fn terrain(&self) -> &Terrain {
+        &self.terrain
+    }
+
+    /// Where its own origin is in the terrain's world.
+    #[inline]
+    pub fn origin(&self) -> WorldPoint {
+        self.origin
+    }
+
+    /// The push that would free some shapes that move as one, each at its pose in this shape's
+    /// space: zero if they are free, and `None` if they are buried too deep. Buried shapes are sent
+    /// the way that contacts would send them.
+    pub fn push_out<'a>(
+        &self,
+        shapes: impl IntoIterator<Item = (Pose, &'a dyn Shape)>,
+    ) -> Option<Vector> {
+        let place =
+            |(pose, shape)| Body::new(shape, Placement::of(&pose).translated(self.origin.0));
+        let bodies: SmallVec<[Body; 1]> = shapes.into_iter().filter_map(place).collect();
+        let Some(thickness) = bodies.iter().map(Body::thickness).reduce(f64::max) else {
+            return Some(Vector::ZERO);
+        };
+        let (terrain, bodies) = (self.terrain.snapshot(), &&bodies[..]);
+        let shallow = terrain.shortest_push(bodies, burial_depth(thickness), COINCIDENT);
+        shallow.or_else(|| escape(&terrain, bodies, thickness)).map(narrow)
+    }
+
+    /// Bytes that the pairs with this shape, or a clone of it, keep between steps.
+    pub fn pair_bytes(&self) -> usize {
+        self.pair_bytes.total()
+    }
+
+    pub(super) fn new_account(&self) -> Account {
+        Account::new(&self.pair_bytes)
+    }
+
+    #[inline]
+    pub(super) fn is_primary(&self) -> bool {
+        self.is_primary
+    }
+
+    /// Whether a contact at this point on `cells` is this shape's to make.
+    #[inline]
+    pub(super) fn feels(&self, cells: &RegionBounds, point: DVec3) -> bool {
+        self.surface.is_none_or(|surface| {
+            let cell = cells.clamp(self.terrain.grid().to_grid(point).cell());
+            surface == self.terrain.materials().get(self.terrain.snapshot().get(cell)).into()
+        })
+    }
+}
+
+impl RayCast for TerrainShape {
+    fn cast_local_ray_and_get_normal(
+        &self,
+        ray: &Ray,
+        max_time: Real,
+        solid: bool,
+    ) -> Option<RayIntersection> {
+        if !self.is_primary {
+            return None;
+        }
+        let (terrain, origin, direction) =
+            (self.terrain.snapshot(), self.origin + wide(ray.origin), wide(ray.dir));
+        let speed = direction.length();
+        let cast =
+            |phase| terrain.cast_ray_to(phase, origin, direction, wide_real(max_time) * speed);
+        let mut hit = cast(Phase::Solid)?;
+        if hit.face.is_none() && !solid {
+            hit = cast(Phase::Open)?;
+        }
+        let feature = hit.face.map_or(FeatureId::Unknown, |face| FeatureId::Face(face as u32));
+        Some(RayIntersection::new(narrow_real(hit.distance / speed), narrow(hit.normal), feature))
+    }
+}
+
+impl PointQuery for TerrainShape {
+    fn project_local_point_with_max_dist(
+        &self,
+        point: Vector,
+        solid: bool,
+        max_distance: Real,
+    ) -> Option<PointProjection> {
+        if !self.is_primary {
+            return None;
+        }
+        let (terrain, place) = (self.terrain.snapshot(), self.origin.0 + wide(point));
+        let project = |phase| {
+            on_blocks!(
+                terrain.grid(),
+                proximity::project(&terrain, place, phase, wide_real(max_distance))
+            )
+        };
+        let nearest = project(Phase::Solid)?;
+        let is_inside = nearest == place;
+        let projected = match (is_inside, solid) {
+            (true, true) => point,
+            (true, false) => narrow(project(Phase::Open)? - self.origin.0),
+            (false, _) => narrow(nearest - self.origin.0),
+        };
+        Some(PointProjection::new(is_inside, projected))
+    }
+
+    /// With no surface anywhere, the point is as far off as a point can be.
+    fn project_local_point(&self, point: Vector, solid: bool) -> PointProjection {
+        let nowhere =
+            || PointProjection::new(self.contains_local_point(point), Vector::splat(Real::MAX));
+        self.project_local_point_with_max_dist(point, solid, Real::MAX).unwrap_or_else(nowhere)
+    }
+
+    fn project_local_point_and_get_feature(&self, point: Vector) -> (PointProjection, FeatureId) {
+        (self.project_local_point(point, false), FeatureId::Unknown)
+    }
+
+    fn contains_local_point(&self, point: Vector) -> bool {
+        self.project_local_point_with_max_dist(point, true, 0.0).is_some()
+    }
+}
+
+impl Shape for TerrainShape {
+    /// The whole grid, since an edit may put ground anywhere in it.
+    fn compute_local_aabb(&self) -> Aabb {
+        narrow_box(&self.terrain.grid().bounds().translated(-self.origin.0))
+    }
+
+    fn compute_local_bounding_sphere(&self) -> BoundingSphere {
+        self.compute_local_aabb().bounding_sphere()
+    }
+
+    fn clone_dyn(&self) -> Box<dyn Shape> {
+        Box::new(self.clone())
+    }
+
+    fn scale_dyn(&self, scale: Vector, _: u32) -> Option<Box<dyn Shape>> {
+        (scale == Vector::ONE).then(|| self.clone_dyn())
+    }
+
+    fn mass_properties(&self, _: Real) -> MassProperties {
+        MassProperties::default()
+    }
+
+    fn shape_type(&self) -> ShapeType {
+        ShapeType::Custom
+    }
+
+    fn as_typed_shape(&self) -> TypedShape<'_> {
+        TypedShape::Custom(self)
+    }
+
+    fn ccd_thickness(&self) -> Real {
+        narrow_real(self.terrain.grid().voxel_size() / 2.0)
+    }
+
+    fn ccd_angular_thickness(&self) -> Real {
+        narrow_real(std::f64::consts::FRAC_PI_2)
+    }
+}

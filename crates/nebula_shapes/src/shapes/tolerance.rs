@@ -1,0 +1,21 @@
+//! Every tolerance, in metres, derived from one length.
+
+/// An overlap that nobody sees: Rapier's default for its allowed error. CCD lets grazes this deep
+/// pass; much less, and it would stop a body that slides over the far edge of a trench.
+pub(super) const SLOP: f64 = 0.005;
+
+/// Gaps that differ by less count as equal. It must exceed the tilt of a resting body, or contact
+/// normals flicker, and it bounds how far a body sinks before a better normal is taken.
+pub(super) const FLUSH: f64 = SLOP / 5.0;
+
+/// Shallower overlaps never count as burial, however thin the body.
+pub(super) const LEAST_BURIAL: f64 = SLOP * 2.0;
+
+/// How near a cast that does not turn must come to count as a hit.
+pub(super) const STRAIGHT_HIT: f64 = SLOP / 1000.0;
+
+/// The same for a cast that turns, which closes in more slowly.
+pub(super) const TURNING_HIT: f64 = SLOP / 50.0;
+
+/// A direction between two points that are closer than this is only rounding.
+pub(super) const COINCIDENT: f64 = SLOP / 5000.0;

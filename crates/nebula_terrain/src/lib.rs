@@ -1,0 +1,12 @@
+#![doc = include_str!("../README.md")]
+
+pub use nebula_voxel::*;
+
+#[cfg(feature = "io")]
+pub use nebula_io as io;
+#[cfg(feature = "f32")]
+pub use nebula_physics::f32::*;
+#[cfg(feature = "f64")]
+pub use nebula_physics::f64;
+#[cfg(any(feature = "f32", feature = "f64"))]
+pub use nebula_physics::{ColliderMetrics, PhysicsConfig, Precision, Strategy};

@@ -1,0 +1,143 @@
+//! A box of solid cells as a convex solid.
+
+use super::{Convex, Plane, Separation};
+use crate::{Face, Grid, RegionBounds, WorldBox};
+use glam::{BVec3, DVec3};
+
+/// A box of cells as a convex solid with six flat faces.
+///
+/// [`SlantedBlock`](super::SlantedBlock) serves every grid. [`WorldBox`] is the cheap case, and
+/// serves only a grid that [is aligned](Grid::is_aligned).
+pub trait Block: Copy + Send + Sync + 'static {
+    /// The block of these cells. If the grid is curved, it is truest around `focus`.
+    fn new(grid: &Grid, cells: &RegionBounds, focus: DVec3) -> Self;
+
+    /// The plane of a face.
+    fn plane(&self, face: Face) -> Plane;
+
+    /// The corner numbered x + 2y + 4z.
+    fn corner(&self, index: usize) -> DVec3;
+
+    /// The unit direction of the edge along `axis` that meets a corner.
+    fn edge(&self, axis: usize, corner: usize) -> DVec3;
+
+    /// The least and greatest value of `direction · p` over its points.
+    fn span(&self, direction: DVec3) -> (f64, f64);
+
+    /// Its point that is nearest to `point`, which is `point` itself inside.
+    fn closest_point(&self, point: DVec3) -> DVec3;
+
+    /// A box around it.
+    fn bounding_box(&self) -> WorldBox;
+
+    /// The block moved by `displacement`.
+    fn shifted(&self, displacement: DVec3) -> Self;
+
+    /// How far `shape` is in front of each face.
+    #[inline]
+    fn face_gaps(&self, shape: &impl Convex) -> [f64; 6] {
+        Face::ALL
+            .map(|face| self.plane(face))
+            .map(|plane| shape.lowest(plane.normal) - plane.offset)
+    }
+
+    /// The face that `direction` points out of most directly.
+    #[inline]
+    fn facing(&self, direction: DVec3) -> Face {
+        greatest(&Face::ALL.map(|face| self.plane(face).normal.dot(direction)))
+    }
+
+    /// The greatest of [`Self::face_gaps`].
+    #[inline]
+    fn face_separation(&self, gaps: &[f64; 6]) -> Separation {
+        let face = greatest(gaps);
+        let normal = self.plane(face).normal;
+        Separation { normal, gap: gaps[face as usize], face: Some(face), witness: None }
+    }
+
+    /// Whether `point` is at least `margin` behind every face but `face`.
+    #[inline]
+    fn is_within(&self, face: Face, point: DVec3, margin: f64) -> bool {
+        Face::ALL.iter().all(|&other| other == face || self.plane(other).distance(point) <= -margin)
+    }
+}
+
+/// The face with the greatest value. The top wins a tie.
+#[inline]
+fn greatest(values: &[f64; 6]) -> Face {
+    let better = |best: Face, face: Face| {
+        if values[face as usize] > values[best as usize] { face } else { best }
+    };
+    Face::ALL.into_iter().fold(Face::PosY, better)
+}
+
+impl Block for WorldBox {
+    #[inline]
+    fn new(grid: &Grid, cells: &RegionBounds, _: DVec3) -> Self {
+        grid.bounding_box(cells)
+    }
+
+    #[inline]
+    fn plane(&self, face: Face) -> Plane {
+        const NORMALS: [DVec3; 6] =
+            [DVec3::NEG_X, DVec3::X, DVec3::NEG_Y, DVec3::Y, DVec3::NEG_Z, DVec3::Z];
+        let (min, max) = (self.min, self.max);
+        let offsets = [-min.x, max.x, -min.y, max.y, -min.z, max.z];
+        Plane { normal: NORMALS[face as usize], offset: offsets[face as usize] }
+    }
+
+    #[inline]
+    fn corner(&self, index: usize) -> DVec3 {
+        DVec3::select(
+            BVec3::new(index & 1 != 0, index & 2 != 0, index & 4 != 0),
+            self.max,
+            self.min,
+        )
+    }
+
+    #[inline]
+    fn edge(&self, axis: usize, _: usize) -> DVec3 {
+        DVec3::AXES[axis]
+    }
+
+    #[inline]
+    fn span(&self, direction: DVec3) -> (f64, f64) {
+        let (a, b) = (self.min * direction, self.max * direction);
+        (a.min(b).element_sum(), a.max(b).element_sum())
+    }
+
+    #[inline]
+    fn closest_point(&self, point: DVec3) -> DVec3 {
+        point.max(self.min).min(self.max)
+    }
+
+    #[inline]
+    fn bounding_box(&self) -> WorldBox {
+        *self
+    }
+
+    #[inline]
+    fn shifted(&self, displacement: DVec3) -> Self {
+        self.translated(displacement)
+    }
+
+    #[inline]
+    fn face_gaps(&self, shape: &impl Convex) -> [f64; 6] {
+        let bounds = shape.bounds();
+        let (below, above) = (self.min - bounds.max, bounds.min - self.max);
+        [below.x, above.x, below.y, above.y, below.z, above.z]
+    }
+
+    #[inline]
+    fn facing(&self, direction: DVec3) -> Face {
+        let axis = direction.abs().max_position();
+        Face::new(axis, direction[axis] > 0.0)
+    }
+
+    #[inline]
+    fn is_within(&self, face: Face, point: DVec3, margin: f64) -> bool {
+        let (below, above) = (self.min - point, point - self.max);
+        let gaps = [below.x, above.x, below.y, above.y, below.z, above.z];
+        (0..6).fold(true, |all, i| all & ((i == face as usize) | (gaps[i] <= -margin)))
+    }
+}

@@ -1,0 +1,234 @@
+//! The sparse octree.
+
+mod node;
+mod paint;
+
+pub(crate) use node::Node;
+pub(crate) use paint::Stencil;
+
+use crate::brick::{self, Brick, Mask};
+use crate::window::{Content, Voxels};
+use crate::{BrickCells, Cell, FaceInfo, MaterialId, RegionBounds, faces};
+use glam::IVec3;
+use std::ops::ControlFlow;
+
+/// A cube of cells, stored as a sparse octree.
+///
+/// Nodes are shared and copied on write, so a clone is free and a uniform region is one node.
+///
+/// ```
+/// use nebula_voxel::{Cell, Cube, MaterialId, RegionBounds};
+///
+/// let mut cube = Cube::new(20);
+/// cube.fill(&RegionBounds::new([0, 0, 0], [1 << 20, 3, 1 << 20]), MaterialId::ROCK);
+/// let before = cube.clone();
+/// cube.set(Cell::new(5, 2, 5), MaterialId::AIR);
+/// assert_eq!(before.count() - cube.count(), 1);
+/// ```
+#[derive(Clone, Debug)]
+pub struct Cube {
+    /// Air wherever it reaches past `bounds`, as it does in a cube smaller than a brick.
+    root: Node,
+    /// The cells that `root` spans: a power of two on a side, starting on a brick.
+    span: RegionBounds,
+    bounds: RegionBounds,
+    /// What lies outside: under the cube, beside its lower half, beside its upper half, and above
+    /// it. All air at first. Faces against any other material are hidden.
+    pub border_materials: [MaterialId; 4],
+}
+
+impl Cube {
+    /// The deepest cube is 2^`MAX_DEPTH` cells on a side.
+    pub const MAX_DEPTH: u8 = 29;
+
+    /// A cube of air, 2^`depth` cells on a side, with its low corner at cell (0, 0, 0).
+    ///
+    /// # Panics
+    /// If `depth` is over [`Self::MAX_DEPTH`].
+    pub fn new(depth: u8) -> Self {
+        assert!(depth <= Self::MAX_DEPTH, "a cube's depth is at most {}", Self::MAX_DEPTH);
+        let from_origin = |level| RegionBounds::octant(Cell::default(), level);
+        Self::of_air(from_origin(depth.max(brick::LEVEL)), from_origin(depth))
+    }
+
+    fn of_air(span: RegionBounds, bounds: RegionBounds) -> Self {
+        Self { root: Node::AIR, span, bounds, border_materials: [MaterialId::AIR; 4] }
+    }
+
+    /// The smallest cube of air with its middle at the origin.
+    pub(crate) fn centered() -> Self {
+        let span = RegionBounds::centered(BrickCells::SIDE);
+        Self::of_air(span, span)
+    }
+
+    /// A cube around the origin that holds these cells. Of two that coincide, the later wins.
+    /// Cells more than 2²⁸ from the origin are left out.
+    pub fn from_cells(cells: impl IntoIterator<Item = (Cell, MaterialId)>) -> Self {
+        let widest = RegionBounds::centered(1 << (Self::MAX_DEPTH - 1));
+        let brick_of = |(cell, _): &(Cell, MaterialId)| (cell.0 >> brick::LEVEL).to_array();
+        let mut cells =
+            Vec::from_iter(cells.into_iter().filter(|(cell, _)| widest.contains(*cell)));
+        cells.sort_by_key(brick_of);
+        let mut cube = Self::centered();
+        for group in cells.chunk_by(|a, b| brick_of(a) == brick_of(b)) {
+            let mut brick = BrickCells::filled(MaterialId::AIR);
+            for &(cell, material) in group {
+                brick[cell] = material;
+            }
+            let place = RegionBounds::octant(group[0].0, brick::LEVEL);
+            cube.grow_around(&place);
+            cube.root = cube.root.with_brick(&cube.span, &place, Node::leaf(&brick));
+        }
+        cube
+    }
+
+    /// Doubles a [centred](Self::centered) cube until it encloses `region`.
+    pub(crate) fn grow_around(&mut self, region: &RegionBounds) {
+        while !self.span.encloses(region) {
+            self.root = self.root.doubled(&self.span);
+            self.span = RegionBounds::centered(self.span.max.0.x * 2);
+            self.bounds = self.span;
+        }
+    }
+
+    /// The cells of the cube.
+    pub fn bounds(&self) -> RegionBounds {
+        self.bounds
+    }
+
+    /// The box around the cells that are not air.
+    pub fn extent(&self) -> RegionBounds {
+        self.root.extent(&self.span, &mut Default::default()).translated(self.span.min.0)
+    }
+
+    /// The number of cells that are not air.
+    pub fn count(&self) -> u128 {
+        self.root.count(&self.span)
+    }
+
+    /// Bytes held, with shared nodes counted once.
+    pub fn memory_bytes(&self) -> usize {
+        self.root.memory_bytes(&mut Default::default())
+    }
+
+    /// What a cell holds. Outside the cube, that is a border material.
+    pub fn get(&self, cell: Cell) -> MaterialId {
+        if self.bounds.contains(cell) { self.leaf(cell).get(cell) } else { self.border(cell.0.y) }
+    }
+
+    /// Sets one cell, if it is inside the cube.
+    pub fn set(&mut self, cell: Cell, material: MaterialId) {
+        if self.bounds.contains(cell) {
+            self.fill(&RegionBounds::from_cell(cell), material);
+        }
+    }
+
+    /// Sets the cells of `region` that are inside the cube. Its size does not matter to the cost.
+    pub fn fill(&mut self, region: &RegionBounds, material: MaterialId) {
+        if let Some(inside) = region.intersection(&self.bounds) {
+            self.paint(&inside, material);
+        }
+    }
+
+    pub(crate) fn paint(&mut self, stencil: &impl Stencil, material: MaterialId) {
+        self.root = paint::paint(&self.root, &self.span, stencil, material);
+    }
+
+    /// Gives each face between a material and air once, until the visitor breaks.
+    pub fn visit_faces<B>(&self, visit: impl FnMut(FaceInfo) -> ControlFlow<B>) -> ControlFlow<B> {
+        self.visit_faces_in_region(&self.bounds, visit)
+    }
+
+    /// As [`Self::visit_faces`], for the cells of `region` alone.
+    pub fn visit_faces_in_region<B>(
+        &self,
+        region: &RegionBounds,
+        mut visit: impl FnMut(FaceInfo) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        let inside = region.intersection(&self.bounds);
+        inside.map_or(ControlFlow::Continue(()), |inside| faces::visit(self, &inside, &mut visit))
+    }
+
+    /// The brick or uniform node that holds `cell`; air outside the cube.
+    #[inline]
+    pub(crate) fn leaf(&self, cell: Cell) -> &Node {
+        if self.span.contains(cell) { self.descend(cell, brick::LEVEL).0 } else { &Node::AIR }
+    }
+
+    /// The node of `level` that holds `cell`, or a leaf above it, and that node's level.
+    #[inline]
+    fn descend(&self, cell: Cell, level: u8) -> (&Node, u8) {
+        let offset = cell.0 - self.span.min.0;
+        let (mut node, mut at) = (&self.root, self.span.size().x.ilog2() as u8);
+        while let Node::Branch(branch) = node
+            && at > level
+        {
+            at -= 1;
+            let side = (offset >> at) & 1;
+            node = &branch.children[side.dot(IVec3::new(1, 2, 4)) as usize];
+        }
+        (node, at)
+    }
+
+    /// What the octant of `level` around `cell` looks like as one cell: air if it is mostly air.
+    pub(crate) fn summary(&self, cell: Cell, level: u8) -> MaterialId {
+        let octant = RegionBounds::octant(cell, level);
+        if level < brick::LEVEL || !self.bounds.encloses(&octant) {
+            return self.get(octant.min + octant.size() / 2);
+        }
+        let (node, _) = self.descend(cell, level);
+        if node.count(&octant) * 2 >= 1 << (3 * level) { node.topmost() } else { MaterialId::AIR }
+    }
+
+    /// The one material that fills `region`, if a glance at the tree shows it.
+    pub(crate) fn uniform_in(&self, region: &RegionBounds) -> Option<MaterialId> {
+        let inside = region
+            .intersection(&self.bounds)
+            .map(|part| self.root.uniform_in(&self.span, &part, part.size().max_element() / 2));
+        if self.bounds.encloses(region) {
+            return inside.flatten();
+        }
+        let layers = self.border_layer(region.min.0.y)..=self.border_layer(region.max.0.y - 1);
+        let outside = self.border_materials[layers].iter().copied().map(Some);
+        outside.chain(inside).reduce(|a, b| a.filter(|_| a == b)).flatten()
+    }
+
+    fn border(&self, y: i32) -> MaterialId {
+        self.border_materials[self.border_layer(y)]
+    }
+
+    fn border_layer(&self, y: i32) -> usize {
+        let (bottom, top) = (self.bounds.min.0.y, self.bounds.max.0.y);
+        [bottom, bottom.midpoint(top), top].iter().filter(|&&start| y >= start).count()
+    }
+
+    /// The cells of the brick at `place`, borders included.
+    pub(crate) fn unpack(&self, place: &RegionBounds) -> BrickCells {
+        let mut cells = self.leaf(place.min).unpack();
+        if !self.bounds.encloses(place) {
+            for cell in place.cells().filter(|&cell| !self.bounds.contains(cell)) {
+                cells[cell] = self.border(cell.0.y);
+            }
+        }
+        cells
+    }
+}
+
+/// A cube has no table of materials, so all but air is solid.
+impl Voxels for Cube {
+    fn content(&self, region: &RegionBounds) -> Content {
+        self.uniform_in(region).map_or(Content::Mixed, |id| Content::of(id, id != MaterialId::AIR))
+    }
+
+    fn with_solid<T>(&self, place: &RegionBounds, read: impl FnOnce(&Mask) -> T) -> T {
+        if self.bounds.encloses(place) {
+            read(self.leaf(place.min).filled())
+        } else {
+            read(&Brick::pack(&self.unpack(place)).filled)
+        }
+    }
+
+    fn material(&self, cell: Cell) -> MaterialId {
+        self.get(cell)
+    }
+}

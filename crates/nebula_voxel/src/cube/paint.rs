@@ -1,0 +1,86 @@
+//! Sets the cells of a shape in an octree.
+
+use super::node::{Identity, Node, child_span, is_brick};
+use crate::{BrickCells, MaterialId, RegionBounds};
+use std::collections::HashMap;
+
+/// A set of cells to paint.
+pub(crate) trait Stencil {
+    /// Whether the set is all of its [bounds](Self::bounds).
+    const IS_BOX: bool;
+
+    /// A box around the set.
+    fn bounds(&self) -> RegionBounds;
+
+    /// Whether the cells of `region`, which is inside the bounds, are all in the set or all out
+    /// of it. `None` means that it may be some of each, and is no answer for a single cell.
+    fn covers(&self, region: &RegionBounds) -> Option<bool>;
+}
+
+impl Stencil for RegionBounds {
+    const IS_BOX: bool = true;
+
+    fn bounds(&self) -> RegionBounds {
+        *self
+    }
+
+    fn covers(&self, _: &RegionBounds) -> Option<bool> {
+        Some(true)
+    }
+}
+
+pub(super) fn paint(
+    node: &Node,
+    span: &RegionBounds,
+    stencil: &impl Stencil,
+    material: MaterialId,
+) -> Node {
+    Painter { stencil, material, done: HashMap::new() }.node(node, span)
+}
+
+struct Painter<'a, S> {
+    stencil: &'a S,
+    material: MaterialId,
+    /// A box cuts the nodes along each of its sides alike, so equal nodes are painted once and
+    /// then shared. The key is the node, its width, and the part of it that is painted.
+    done: HashMap<(Identity, i32, RegionBounds), Node>,
+}
+
+impl<S: Stencil> Painter<'_, S> {
+    fn node(&mut self, node: &Node, span: &RegionBounds) -> Node {
+        let part = span.intersection(&self.stencil.bounds());
+        let Some(part) = part.filter(|_| node.identity() != Identity::Uniform(self.material))
+        else {
+            return node.clone();
+        };
+        match self.stencil.covers(&part) {
+            Some(false) => return node.clone(),
+            Some(true) if part == *span => return Node::Uniform(self.material),
+            _ => {}
+        }
+        let key = (node.identity(), span.size().x, part.translated(-span.min.0));
+        if let Some(painted) = self.done.get(&key) {
+            return painted.clone();
+        }
+        let painted = if is_brick(span) {
+            let mut cells = node.unpack();
+            self.cells(&mut cells, &part);
+            Node::leaf(&cells)
+        } else {
+            let child = |index| self.node(node.child(index), &child_span(span, index));
+            Node::branch(span, std::array::from_fn(child))
+        };
+        if S::IS_BOX {
+            self.done.insert(key, painted.clone());
+        }
+        painted
+    }
+
+    fn cells(&self, cells: &mut BrickCells, part: &RegionBounds) {
+        match self.stencil.covers(part) {
+            Some(true) => part.cells().for_each(|cell| cells[cell] = self.material),
+            Some(false) => {}
+            None => part.split().iter().for_each(|half| self.cells(cells, half)),
+        }
+    }
+}

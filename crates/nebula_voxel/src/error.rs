@@ -1,0 +1,63 @@
+//! What can be wrong with the values that a terrain is given.
+
+use glam::DVec3;
+
+/// A refused value. Nothing has changed when one of these is returned.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A number is NaN, infinite or outside its range.
+    #[error("{name} must be {expected}, not {value}")]
+    Value {
+        /// What the number stands for.
+        name: &'static str,
+        /// The values that are accepted.
+        expected: &'static str,
+        /// The value that was given.
+        value: String,
+    },
+    /// A height map's samples do not match its size.
+    #[error("a height map of {width} × {height} cannot hold {samples} samples")]
+    HeightMapSize {
+        /// Samples in a row.
+        width: usize,
+        /// Rows.
+        height: usize,
+        /// Samples given.
+        samples: usize,
+    },
+    /// Every sample of a height map is a void.
+    #[error("the height map has no valid sample")]
+    HeightMapVoid,
+    /// An edit would have to store too much.
+    #[error("the edit's surface spans {cells:.0} cell faces; the limit is {limit:.0}")]
+    EditTooLarge {
+        /// The area of its surface, in cell faces.
+        cells: f64,
+        /// The largest area accepted.
+        limit: f64,
+    },
+}
+
+impl Error {
+    /// An [`Error::Value`], unless the check `holds`.
+    ///
+    /// # Errors
+    /// If it does not.
+    pub fn unless(
+        holds: bool,
+        name: &'static str,
+        expected: &'static str,
+        value: impl ToString,
+    ) -> Result<(), Self> {
+        if holds { Ok(()) } else { Err(Self::Value { name, expected, value: value.to_string() }) }
+    }
+}
+
+pub(crate) fn require_positive(name: &'static str, value: f64) -> Result<(), Error> {
+    Error::unless(value > 0.0 && value.is_finite(), name, "positive and finite", value)
+}
+
+pub(crate) fn require_finite(name: &'static str, value: DVec3) -> Result<(), Error> {
+    Error::unless(value.is_finite(), name, "finite", value)
+}

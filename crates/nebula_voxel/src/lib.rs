@@ -1,0 +1,43 @@
+//! Diggable voxel terrain, with no physics engine and no files.
+//!
+//! A [`Terrain`] is a [`Grid`], which places cells in space, a [`Source`], which says what they
+//! hold, and the [`Edit`]s made since.
+//!
+//! ```
+//! use nebula_voxel::{DVec3, Edit, Grid, MaterialId, Seeded, Terrain};
+//!
+//! let terrain = Terrain::new(Grid::flat(1.0)?, Seeded::new(7));
+//! let hit = terrain.cast_ray([0.5, 500.0, 0.5], DVec3::NEG_Y, 1000.0).unwrap();
+//! terrain.apply(&Edit::sphere(hit.point, 4.0, MaterialId::AIR))?;
+//! assert_eq!(terrain.material_at(hit.point), MaterialId::AIR);
+//! # Ok::<(), nebula_voxel::Error>(())
+//! ```
+
+mod brick;
+pub mod convex;
+mod cube;
+mod edit;
+mod error;
+mod faces;
+mod grid;
+mod material;
+mod query;
+mod region;
+mod source;
+mod space;
+mod terrain;
+mod window;
+
+pub use brick::BrickCells;
+pub use cube::Cube;
+pub use edit::{Edit, EditShape};
+pub use error::Error;
+pub use faces::FaceInfo;
+pub use glam::{self, DVec3, IVec3};
+pub use grid::Grid;
+pub use material::{Material, MaterialId, Materials};
+pub use query::{BoxSweep, Phase, RayHit};
+pub use region::RegionBounds;
+pub use source::{HeightMap, Seeded, Source, Survey};
+pub use space::{Cell, Face, GridPoint, LocalPoint, WorldBox, WorldPoint};
+pub use terrain::{Revision, Snapshot, Terrain, TerrainBuilder};

@@ -1,0 +1,93 @@
+//! What cells are made of.
+
+use crate::error::Error;
+
+/// What a cell holds: an index into [`Materials`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct MaterialId(pub u16);
+
+impl MaterialId {
+    /// Nothing. Painting with it digs.
+    pub const AIR: Self = Self(0);
+    /// What height maps and the depths of seeded terrain are made of.
+    pub const ROCK: Self = Self(1);
+}
+
+/// How a material looks and behaves.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Material {
+    /// For people; the library does not read it.
+    pub name: String,
+    /// Red, green and blue in sRGB.
+    pub color: [u8; 3],
+    /// The coefficient of friction.
+    pub friction: f64,
+    /// The share of its speed that a bounce keeps.
+    pub restitution: f64,
+    /// Whether things collide with it. Water and plants are drawn but are not solid.
+    pub solid: bool,
+}
+
+impl Material {
+    /// A solid material with friction 0.5 and no bounce.
+    pub fn new(name: impl Into<String>, color: [u8; 3]) -> Self {
+        Self { name: name.into(), color, friction: 0.5, restitution: 0.0, solid: true }
+    }
+}
+
+impl Default for Material {
+    fn default() -> Self {
+        Self::new("", [150, 144, 134])
+    }
+}
+
+/// The table of materials. An id that was never set is a [`Material::default`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Materials {
+    listed: Vec<Material>,
+    unlisted: Material,
+}
+
+impl Default for Materials {
+    fn default() -> Self {
+        let air = Material { solid: false, ..Material::new("air", [0; 3]) };
+        Self { listed: vec![air], unlisted: Material::default() }
+    }
+}
+
+impl Materials {
+    /// The material with this id.
+    #[inline]
+    pub fn get(&self, id: MaterialId) -> &Material {
+        self.listed.get(usize::from(id.0)).unwrap_or(&self.unlisted)
+    }
+
+    /// Defines a material.
+    ///
+    /// # Errors
+    /// If `id` is air, or friction or restitution is negative or not finite.
+    pub fn set(&mut self, id: MaterialId, material: Material) -> Result<(), Error> {
+        Error::unless(id != MaterialId::AIR, "a material's id", "1 or more (0 is air)", id.0)?;
+        for (name, value) in
+            [("friction", material.friction), ("restitution", material.restitution)]
+        {
+            Error::unless(
+                value >= 0.0 && value.is_finite(),
+                name,
+                "finite and not negative",
+                value,
+            )?;
+        }
+        let index = usize::from(id.0);
+        if self.listed.len() <= index {
+            self.listed.resize(index + 1, Material::default());
+        }
+        self.listed[index] = material;
+        Ok(())
+    }
+
+    /// Every material up to the highest id that was set.
+    pub fn iter(&self) -> impl Iterator<Item = (MaterialId, &Material)> {
+        (0..=u16::MAX).map(MaterialId).zip(&self.listed)
+    }
+}

@@ -1,0 +1,103 @@
+//! Pushes that take a shape out of the ground.
+
+use super::TOUCH;
+use super::search::Ranked;
+use crate::convex::{Block, Intruder, Overlap, SlantedBlock};
+use crate::{Face, Snapshot, WorldBox};
+use glam::DVec3;
+use std::collections::{BinaryHeap, HashSet};
+
+/// How many pushes are tried within one reach. It bounds the cost in intricate ground.
+const MAX_TRIES: usize = 4096;
+
+impl Snapshot {
+    /// The shortest push that frees a box: zero if it is free, and `None` if it is buried more
+    /// than 32 cells deep.
+    pub fn push_out_box(&self, bounds: &WorldBox) -> Option<DVec3> {
+        self.shortest_push(bounds, 32.0 * self.grid().voxel_size(), TOUCH)
+    }
+
+    /// The shortest push, of up to `reach` metres, that leaves `shape` no deeper than `slop` in
+    /// the ground.
+    pub fn shortest_push(&self, shape: &impl Intruder, reach: f64, slop: f64) -> Option<DVec3> {
+        let bounds = shape.bounds();
+        if !(bounds.min.is_finite() && bounds.max.is_finite()) {
+            return None;
+        }
+        // Most pushes are short, and need few blocks.
+        let mut near = reach.min(self.grid().voxel_size() / 4.0);
+        loop {
+            let (within, focus) = (bounds.grown(near), bounds.center());
+            let push = if self.grid().is_aligned() {
+                shortest(shape, &self.blocks::<WorldBox>(&within, focus), near, slop)
+            } else {
+                shortest(shape, &self.blocks::<SlantedBlock>(&within, focus), near, slop)
+            };
+            if push.is_some() || near >= reach {
+                return push;
+            }
+            near = reach.min(near * 4.0);
+        }
+    }
+
+    /// How far `shape` must move along the unit vector `direction`, up to `reach` metres, to be
+    /// no deeper than `slop` in the ground.
+    pub fn clearance(
+        &self,
+        shape: &impl Intruder,
+        direction: DVec3,
+        reach: f64,
+        slop: f64,
+    ) -> Option<f64> {
+        let bounds = shape.bounds();
+        let blocks = self.blocks::<SlantedBlock>(&bounds.swept(direction * reach), bounds.center());
+        let mut distance = 0.0;
+        while let Some((block, overlap)) = first_overlap(shape, &blocks, direction * distance, slop)
+        {
+            let exits =
+                ways_out(block, &overlap).map(|(normal, depth)| depth / normal.dot(direction));
+            distance += exits.filter(|&exit| exit > 0.0).fold(f64::INFINITY, f64::min);
+            if distance > reach {
+                return None;
+            }
+        }
+        Some(distance)
+    }
+}
+
+fn first_overlap<'a, B: Block>(
+    shape: &impl Intruder,
+    blocks: &'a [B],
+    push: DVec3,
+    slop: f64,
+) -> Option<(&'a B, Overlap)> {
+    blocks.iter().find_map(|block| Some((block, shape.overlap(&block.shifted(-push), slop)?)))
+}
+
+/// Unit directions, and how far along each the shape is clear of the block.
+fn ways_out(block: &impl Block, overlap: &Overlap) -> impl Iterator<Item = (DVec3, f64)> {
+    let faces = Face::ALL.map(|face| (block.plane(face).normal, overlap.faces[face as usize]));
+    let least = overlap.least;
+    faces.into_iter().chain(least.face.is_none().then_some((least.normal, -least.gap)))
+}
+
+/// A free place is clear of each block by one of its ways out. So this tries each way out of a
+/// block that is still overlapped, shortest total first.
+fn shortest(shape: &impl Intruder, blocks: &[impl Block], reach: f64, slop: f64) -> Option<DVec3> {
+    let (mut queue, mut seen) = (BinaryHeap::new(), HashSet::new());
+    let mut push = DVec3::ZERO;
+    for _ in 0..MAX_TRIES {
+        let Some((block, overlap)) = first_overlap(shape, blocks, push, slop) else {
+            return Some(push);
+        };
+        for (normal, depth) in ways_out(block, &overlap) {
+            let next = push + normal * depth;
+            let (cost, key) = (next.length(), (next / TOUCH).to_array().map(|steps| steps as i64));
+            if cost <= reach && seen.insert(key) {
+                queue.push(Ranked { cost, serial: seen.len(), item: next });
+            }
+        }
+        push = queue.pop()?.item;
+    }
+    None
+}

@@ -1,0 +1,37 @@
+//! Where the ground is.
+
+use crate::{GridPoint, RayHit, Snapshot, WorldBox, WorldPoint};
+use glam::DVec3;
+
+impl Snapshot {
+    /// The highest ground above or below `place`, as a ray from the sky meets it.
+    pub fn surface(&self, place: impl Into<WorldPoint>) -> Option<RayHit> {
+        let (grid, place) = (self.grid(), place.into());
+        let sky =
+            grid.to_world(GridPoint(grid.to_grid(place).0.with_y(f64::from(grid.layers().end))));
+        let up = grid.up(place);
+        let from = |height: f64| place + up * (height - grid.height(place));
+        let rough =
+            self.cast_ray(from(grid.height(sky) + grid.voxel_size()), -up, f64::INFINITY)?;
+        // A second, short ray is free of the long one's rounding.
+        let near = from(grid.height(rough.point) + grid.voxel_size());
+        self.cast_ray(near, -up, f64::INFINITY)
+    }
+
+    /// The [height](crate::Grid::height) of the highest ground above or below `place`.
+    pub fn surface_height(&self, place: impl Into<WorldPoint>) -> Option<f64> {
+        self.surface(place).map(|hit| self.grid().height(hit.point))
+    }
+
+    /// The lowest point over the [surface](Self::surface) at `place` that has no solid within
+    /// `radius` metres along any axis: a safe place to put the centre of a body.
+    pub fn spawn_point(&self, place: impl Into<WorldPoint>, radius: f64) -> Option<WorldPoint> {
+        let ground = self.surface(place).filter(|_| radius >= 0.0 && radius.is_finite())?.point;
+        let (up, bounds) = (self.grid().up(ground), WorldBox::around(ground, DVec3::splat(radius)));
+        let mut reaches = (0..32)
+            .map(|doublings| (radius + self.grid().voxel_size()) * f64::from(2u32.pow(doublings)));
+        reaches
+            .find_map(|reach| self.clearance(&bounds, up, reach, super::TOUCH))
+            .map(|lift| ground + up * lift)
+    }
+}

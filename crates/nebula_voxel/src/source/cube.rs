@@ -1,0 +1,24 @@
+//! A [`Cube`] as a source, with its border materials all around it.
+
+use crate::{BrickCells, Cell, Cube, Grid, MaterialId, RegionBounds, Source, Survey, brick};
+
+impl Source for Cube {
+    fn bounds(&self, _: &Grid) -> RegionBounds {
+        let in_air = self.border_materials == [MaterialId::AIR; 4];
+        if in_air { self.extent() } else { RegionBounds::EVERYWHERE }
+    }
+
+    fn fill(&self, _: &Grid, min: Cell, cells: &mut BrickCells) {
+        *cells = self.unpack(&RegionBounds::octant(min, brick::LEVEL));
+    }
+
+    fn survey(&self, _: &Grid, region: &RegionBounds) -> Survey<'_> {
+        self.uniform_in(region).map_or(Survey::Unknown, Survey::Uniform)
+    }
+
+    fn sample(&self, _: &Grid, min: Cell, level: u8, cells: &mut BrickCells) {
+        for (offset, middle) in BrickCells::samples(min, level) {
+            cells[offset] = self.summary(middle, level);
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! The terrain before any edit. It never changes, so its cache is never invalidated.
+
+use crate::brick::{self, Mask};
+use crate::cube::Node;
+use crate::window::Content;
+use crate::{BrickCells, Cell, Grid, MaterialId, Materials, RegionBounds, Source, Survey};
+use quick_cache::{Weighter, sync::Cache};
+use std::borrow::Cow;
+use std::sync::Arc;
+
+/// A cell of the octree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Octant {
+    min: Cell,
+    level: u8,
+}
+
+impl Octant {
+    #[inline]
+    pub fn around(cell: Cell, level: u8) -> Self {
+        Self { min: RegionBounds::octant(cell, level).min, level }
+    }
+
+    #[inline]
+    pub fn cells(&self) -> RegionBounds {
+        RegionBounds::new(self.min.0, self.min.0 + (1 << self.level))
+    }
+}
+
+/// A brick as the source made it.
+#[derive(Clone)]
+pub(super) struct Generated {
+    pub cells: Node,
+    /// The solid cells, unless they are just the filled ones.
+    solid: Option<Arc<Mask>>,
+    content: Content,
+}
+
+impl Generated {
+    const AIR: Self = Self::summary(Content::Open);
+
+    /// An entry for an octant above brick level, which holds no cells.
+    const fn summary(content: Content) -> Self {
+        Self { cells: Node::AIR, solid: None, content }
+    }
+
+    #[inline]
+    pub fn solid(&self) -> &Mask {
+        match self.content {
+            Content::Open => Mask::EMPTY,
+            _ => self.solid.as_deref().unwrap_or(self.cells.filled()),
+        }
+    }
+}
+
+#[derive(Clone)]
+struct Bytes;
+
+impl Weighter<Octant, Generated> for Bytes {
+    fn weight(&self, _: &Octant, entry: &Generated) -> u64 {
+        // The entry itself, and about as much again for the cache's tables.
+        let slot = 2 * size_of::<(Octant, Generated)>();
+        let cells = if let Node::Brick(brick) = &entry.cells { brick.memory_bytes() } else { 0 };
+        (slot + cells + entry.solid.as_deref().map_or(0, size_of_val)) as u64
+    }
+}
+
+pub(super) struct Base {
+    pub grid: Grid,
+    pub materials: Materials,
+    source: Box<dyn Source>,
+    /// The source's bounds.
+    bounds: RegionBounds,
+    cache: Cache<Octant, Generated, Bytes>,
+}
+
+impl Base {
+    pub fn new(grid: Grid, source: Box<dyn Source>, materials: Materials, budget: usize) -> Self {
+        let cache = Cache::with_weighter(budget / size_of::<Mask>(), budget as u64, Bytes);
+        Self { bounds: source.bounds(&grid), grid, materials, source, cache }
+    }
+
+    pub fn cache_bytes(&self) -> usize {
+        self.cache.weight() as usize
+    }
+
+    pub fn content(&self, region: &RegionBounds) -> Content {
+        let Some(inside) = self.bounds.intersection(region) else { return Content::Open };
+        let is_solid = |id: &MaterialId| self.materials.get(*id).solid;
+        let content = match self.source.survey(&self.grid, &inside) {
+            Survey::Uniform(id) => Content::of(id, is_solid(&id)),
+            Survey::Among(ids) if !ids.iter().any(is_solid) => Content::Open,
+            Survey::Among(ids) if ids.iter().all(is_solid) => Content::Solid(None),
+            _ => Content::Mixed,
+        };
+        if inside == *region || content == Content::Open { content } else { Content::Mixed }
+    }
+
+    /// As [`Self::content`], remembered, for an octant above brick level.
+    #[inline]
+    pub fn octant_content(&self, octant: Octant) -> Content {
+        self.cached(octant, |region| Generated::summary(self.content(region))).content
+    }
+
+    /// The brick that holds `cell`.
+    #[inline]
+    pub fn brick(&self, cell: Cell) -> Generated {
+        self.cached(Octant::around(cell, brick::LEVEL), |place| self.generate(place))
+    }
+
+    /// Threads that miss at once each do the work. None waits for another, so a source that
+    /// panics or is slow holds nobody up.
+    #[inline]
+    fn cached(&self, octant: Octant, make: impl FnOnce(&RegionBounds) -> Generated) -> Generated {
+        if self.bounds.intersection(&octant.cells()).is_none() {
+            return Generated::AIR;
+        }
+        self.cache.get(&octant).unwrap_or_else(|| {
+            let made = make(&octant.cells());
+            self.cache.insert(octant, made.clone());
+            made
+        })
+    }
+
+    #[inline(never)]
+    fn generate(&self, place: &RegionBounds) -> Generated {
+        let survey = self.bounds.encloses(place).then(|| self.source.survey(&self.grid, place));
+        let cells = match survey {
+            Some(Survey::Uniform(material)) => Node::Uniform(material),
+            _ => Node::leaf(&self.sample(place.min, 0)),
+        };
+        let (solid, content) = match (&cells, cells.solid(&self.materials)) {
+            (_, solid) if *solid == *Mask::EMPTY => (None, Content::Open),
+            (Node::Uniform(material), _) => (None, Content::Solid(Some(*material))),
+            (_, Cow::Owned(solid)) => (Some(Arc::new(solid)), Content::Mixed),
+            (_, Cow::Borrowed(_)) => (None, Content::Mixed),
+        };
+        Generated { cells, solid, content }
+    }
+
+    /// The 16³ octants of `level` from `min` on, each as one cell.
+    pub fn sample(&self, min: Cell, level: u8) -> BrickCells {
+        let mut cells = BrickCells::filled(MaterialId::AIR);
+        let place = RegionBounds::octant(min, level + brick::LEVEL);
+        if self.bounds.intersection(&place).is_none() {
+            return cells;
+        }
+        if level == 0 {
+            self.source.fill(&self.grid, min, &mut cells);
+        } else {
+            self.source.sample(&self.grid, min, level, &mut cells);
+        }
+        if !self.bounds.encloses(&place) {
+            for (offset, middle) in BrickCells::samples(min, level) {
+                if !self.bounds.contains(middle) {
+                    cells[offset] = MaterialId::AIR;
+                }
+            }
+        }
+        cells
+    }
+}

@@ -1,0 +1,188 @@
+//! A source and its edits, shared between threads and physics worlds.
+
+mod base;
+mod snapshot;
+
+pub(crate) use base::Octant;
+pub use snapshot::Snapshot;
+
+use crate::{
+    BoxSweep, Edit, Error, Grid, MaterialId, Materials, RayHit, Source, WorldBox, WorldPoint,
+};
+use base::Base;
+use glam::DVec3;
+use parking_lot::RwLock;
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+/// How many edits are remembered by their own bounds. A reader who is further behind is told that
+/// everything changed.
+const LOG_LENGTH: usize = 1 << 14;
+
+/// A diggable world.
+///
+/// This is a handle: clones share one world, and an edit through any of them holds for all. For a
+/// view that later edits leave alone, take a [`Snapshot`].
+#[derive(Clone)]
+pub struct Terrain(Arc<Shared>);
+
+struct Shared {
+    base: Arc<Base>,
+    latest: RwLock<Latest>,
+    /// The revision of `latest`, readable without the lock.
+    revision: AtomicU64,
+}
+
+struct Latest {
+    snapshot: Snapshot,
+    /// The bounds of the last edits, oldest first.
+    log: VecDeque<WorldBox>,
+}
+
+/// Counts the changes to a terrain.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Revision(u64);
+
+/// A [`Terrain`] with settings other than the defaults.
+pub struct TerrainBuilder {
+    grid: Grid,
+    source: Box<dyn Source>,
+    materials: Materials,
+    cache_bytes: usize,
+}
+
+impl TerrainBuilder {
+    /// Replaces the table of materials, which is the source's own at first.
+    pub fn materials(mut self, materials: Materials) -> Self {
+        self.materials = materials;
+        self
+    }
+
+    /// Sets the memory for bricks that the source has generated: 64 MiB at first. Edits are kept
+    /// apart and are never evicted. No result depends on it.
+    pub fn cache_bytes(mut self, bytes: usize) -> Self {
+        self.cache_bytes = bytes;
+        self
+    }
+
+    /// Makes the terrain. Nothing is generated until it is needed.
+    pub fn build(self) -> Terrain {
+        let base = Arc::new(Base::new(self.grid, self.source, self.materials, self.cache_bytes));
+        let latest = Latest { snapshot: Snapshot::unedited(base.clone()), log: VecDeque::new() };
+        Terrain(Arc::new(Shared { base, latest: RwLock::new(latest), revision: AtomicU64::new(0) }))
+    }
+}
+
+impl Terrain {
+    /// The terrain that `source` makes on `grid`.
+    pub fn new(grid: Grid, source: impl Source) -> Self {
+        Self::builder(grid, source).build()
+    }
+
+    /// As [`Self::new`], with settings to change first.
+    pub fn builder(grid: Grid, source: impl Source) -> TerrainBuilder {
+        let materials = source.materials();
+        TerrainBuilder { grid, source: Box::new(source), materials, cache_bytes: 64 << 20 }
+    }
+
+    /// Where the cells are.
+    #[inline]
+    pub fn grid(&self) -> &Grid {
+        &self.0.base.grid
+    }
+
+    /// What the material ids stand for.
+    pub fn materials(&self) -> &Materials {
+        &self.0.base.materials
+    }
+
+    /// The terrain as it is now. This copies nothing.
+    pub fn snapshot(&self) -> Snapshot {
+        self.0.latest.read().snapshot.clone()
+    }
+
+    /// Changes the terrain, for the next query and the next step of every physics world on it.
+    ///
+    /// # Errors
+    /// As [`Edit::check`].
+    pub fn apply(&self, edit: &Edit) -> Result<(), Error> {
+        edit.check(self.grid())?;
+        let latest = &mut *self.0.latest.write();
+        for stroke in edit.shape.strokes(self.grid()) {
+            let changed = latest.snapshot.paint(&stroke, edit.material);
+            if latest.log.len() == LOG_LENGTH {
+                latest.log.pop_front();
+            }
+            latest.log.push_back(self.grid().bounding_box(&changed));
+        }
+        self.0.revision.store(latest.snapshot.revision().0, Ordering::Release);
+        Ok(())
+    }
+
+    /// The revision now. This takes no lock.
+    #[inline]
+    pub fn revision(&self) -> Revision {
+        Revision(self.0.revision.load(Ordering::Acquire))
+    }
+
+    /// Gives `changed` boxes around every cell that was edited after `since`, and returns the
+    /// revision that they lead up to. `changed` must not use the terrain.
+    pub fn changes_since(&self, since: Revision, mut changed: impl FnMut(&WorldBox)) -> Revision {
+        let latest = self.0.latest.read();
+        let now = latest.snapshot.revision();
+        match (latest.log.len() as u64).checked_sub(now.0.saturating_sub(since.0)) {
+            Some(seen) => latest.log.range(seen as usize..).for_each(changed),
+            None => changed(&self.grid().bounds()),
+        }
+        now
+    }
+
+    /// Bytes held by the cache of generated bricks.
+    pub fn cache_bytes(&self) -> usize {
+        self.0.base.cache_bytes()
+    }
+
+    /// See [`Snapshot::material_at`].
+    pub fn material_at(&self, point: impl Into<WorldPoint>) -> MaterialId {
+        self.snapshot().material_at(point)
+    }
+
+    /// See [`Snapshot::cast_ray`].
+    pub fn cast_ray(
+        &self,
+        origin: impl Into<WorldPoint>,
+        direction: DVec3,
+        max_distance: f64,
+    ) -> Option<RayHit> {
+        self.snapshot().cast_ray(origin, direction, max_distance)
+    }
+
+    /// See [`Snapshot::surface_height`].
+    pub fn surface_height(&self, place: impl Into<WorldPoint>) -> Option<f64> {
+        self.snapshot().surface_height(place)
+    }
+
+    /// See [`Snapshot::spawn_point`].
+    pub fn spawn_point(&self, place: impl Into<WorldPoint>, radius: f64) -> Option<WorldPoint> {
+        self.snapshot().spawn_point(place, radius)
+    }
+
+    /// See [`Snapshot::sweep_box`].
+    pub fn sweep_box(&self, bounds: &WorldBox, motion: DVec3) -> BoxSweep {
+        self.snapshot().sweep_box(bounds, motion)
+    }
+
+    /// See [`Snapshot::push_out_box`].
+    pub fn push_out_box(&self, bounds: &WorldBox) -> Option<DVec3> {
+        self.snapshot().push_out_box(bounds)
+    }
+}
+
+impl std::fmt::Debug for Terrain {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut fields = f.debug_struct("Terrain");
+        fields.field("grid", self.grid()).field("revision", &self.revision());
+        fields.finish_non_exhaustive()
+    }
+}

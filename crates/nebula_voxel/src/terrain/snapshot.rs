@@ -1,0 +1,180 @@
+//! A terrain at one moment: the source's cells seen through the edits.
+
+use super::Revision;
+use super::base::{Base, Octant};
+use crate::brick::{self, Mask};
+use crate::cube::{Node, Stencil};
+use crate::edit::Stroke;
+use crate::window::{Content, Voxels};
+use crate::{
+    BrickCells, Cell, Cube, FaceInfo, Grid, MaterialId, Materials, RegionBounds, WorldPoint, faces,
+};
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+/// A terrain at one moment. Later edits leave it alone, and cloning it is free.
+#[derive(Clone)]
+pub struct Snapshot(Arc<State>);
+
+/// Edits are two layers over the source, so making one never has to generate anything.
+#[derive(Clone)]
+struct State {
+    base: Arc<Base>,
+    revision: Revision,
+    /// What edits have put there. It hides the source.
+    built: Cube,
+    /// Not air where an edit has taken away whatever solid the source has.
+    cleared: Cube,
+}
+
+impl State {
+    fn paint(&mut self, stencil: &impl Stencil, material: MaterialId) -> RegionBounds {
+        let bounds = stencil.bounds();
+        self.built.grow_around(&bounds);
+        self.built.paint(stencil, material);
+        if !self.base.materials.get(material).solid {
+            self.cleared.grow_around(&bounds);
+            self.cleared.paint(stencil, MaterialId::ROCK);
+        }
+        self.revision.0 += 1;
+        bounds
+    }
+
+    /// What shows of a region in which the source has `below`.
+    #[inline]
+    fn overlay(&self, region: &RegionBounds, below: impl FnOnce() -> Content) -> Content {
+        if self.revision == Revision::default() {
+            return below();
+        }
+        match self.built.uniform_in(region) {
+            None => Content::Mixed,
+            Some(MaterialId::AIR) => match self.cleared.uniform_in(region) {
+                Some(MaterialId::AIR) => below(),
+                None if below() != Content::Open => Content::Mixed,
+                _ => Content::Open,
+            },
+            Some(material) => Content::of(material, self.base.materials.get(material).solid),
+        }
+    }
+}
+
+/// What shows of one cell.
+fn overlay_cell(
+    built: MaterialId,
+    cleared: MaterialId,
+    below: impl FnOnce() -> MaterialId,
+) -> MaterialId {
+    if built == MaterialId::AIR && cleared == MaterialId::AIR { below() } else { built }
+}
+
+impl Snapshot {
+    pub(super) fn unedited(base: Arc<Base>) -> Self {
+        let (built, cleared) = (Cube::centered(), Cube::centered());
+        Self(Arc::new(State { base, revision: Revision::default(), built, cleared }))
+    }
+
+    /// Returns a box around the painted cells.
+    pub(super) fn paint(&mut self, stroke: &Stroke, material: MaterialId) -> RegionBounds {
+        let state = Arc::make_mut(&mut self.0);
+        match stroke {
+            Stroke::Cells(region) => state.paint(region, material),
+            Stroke::Shaped(stencil) => state.paint(stencil, material),
+        }
+    }
+
+    /// Where the cells are.
+    #[inline]
+    pub fn grid(&self) -> &Grid {
+        &self.0.base.grid
+    }
+
+    /// What the material ids stand for.
+    #[inline]
+    pub fn materials(&self) -> &Materials {
+        &self.0.base.materials
+    }
+
+    /// The revision of the terrain that this shows.
+    pub fn revision(&self) -> Revision {
+        self.0.revision
+    }
+
+    /// What a cell holds. Outside the grid there is air.
+    pub fn get(&self, cell: Cell) -> MaterialId {
+        if !self.grid().contains(cell) {
+            return MaterialId::AIR;
+        }
+        let State { base, built, cleared, .. } = &*self.0;
+        overlay_cell(built.get(cell), cleared.get(cell), || base.brick(cell).cells.get(cell))
+    }
+
+    /// Whether things collide with a cell.
+    pub fn is_solid(&self, cell: Cell) -> bool {
+        self.materials().get(self.get(cell)).solid
+    }
+
+    /// What is at a point.
+    pub fn material_at(&self, point: impl Into<WorldPoint>) -> MaterialId {
+        self.get(self.grid().to_grid(point).cell())
+    }
+
+    /// The brick around `cell` at a coarser resolution, in which each cell stands for 2^`level`
+    /// on a side. Level 0 gives the true cells.
+    ///
+    /// # Panics
+    /// If `level` is over 24.
+    pub fn sample(&self, cell: Cell, level: u8) -> BrickCells {
+        assert!(level <= 24, "the coarsest level is 24");
+        let State { base, built, cleared, .. } = &*self.0;
+        let place = RegionBounds::octant(cell, level + brick::LEVEL);
+        let mut cells = base.sample(place.min, level);
+        if [built, cleared].iter().any(|layer| layer.uniform_in(&place) != Some(MaterialId::AIR)) {
+            for (offset, middle) in BrickCells::samples(place.min, level) {
+                let (built, cleared) =
+                    (built.summary(middle, level), cleared.summary(middle, level));
+                cells[offset] = overlay_cell(built, cleared, || cells[offset]);
+            }
+        }
+        cells
+    }
+
+    /// Gives each face between a solid cell of `region` and an open one once, until the visitor
+    /// breaks.
+    pub fn visit_faces_in_region<B>(
+        &self,
+        region: &RegionBounds,
+        mut visit: impl FnMut(FaceInfo) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        self.grid().clip(region).try_for_each(|part| faces::visit(self, &part, &mut visit))
+    }
+
+    /// As [`Voxels::content`], and quicker when asked again.
+    #[inline]
+    pub(crate) fn octant_content(&self, octant: Octant) -> Content {
+        self.0.overlay(&octant.cells(), || self.0.base.octant_content(octant))
+    }
+}
+
+impl Voxels for Snapshot {
+    fn content(&self, region: &RegionBounds) -> Content {
+        self.0.overlay(region, || self.0.base.content(region))
+    }
+
+    #[inline]
+    fn with_solid<T>(&self, place: &RegionBounds, read: impl FnOnce(&Mask) -> T) -> T {
+        let State { base, built, cleared, .. } = &*self.0;
+        let generated = base.brick(place.min);
+        match (built.leaf(place.min), cleared.leaf(place.min)) {
+            (Node::Uniform(MaterialId::AIR), Node::Uniform(MaterialId::AIR)) => {
+                read(generated.solid())
+            }
+            (built, cleared) => {
+                read(&generated.solid().edited(cleared.filled(), &built.solid(&base.materials)))
+            }
+        }
+    }
+
+    fn material(&self, cell: Cell) -> MaterialId {
+        self.get(cell)
+    }
+}

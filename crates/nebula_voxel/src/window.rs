@@ -1,0 +1,147 @@
+//! A small box of solid cells, copied into rows of bits so that 64 cells are tested at once.
+
+use crate::brick::{self, Mask};
+use crate::{BrickCells, Cell, Face, MaterialId, RegionBounds};
+use arrayvec::ArrayVec;
+use glam::IVec3;
+
+/// What a region holds, as far as a glance shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Content {
+    /// No cell is solid.
+    Open,
+    /// Every cell is solid, and of this material if one is given.
+    Solid(Option<MaterialId>),
+    /// Anything.
+    Mixed,
+}
+
+impl Content {
+    pub fn of(material: MaterialId, solid: bool) -> Self {
+        if solid { Self::Solid(Some(material)) } else { Self::Open }
+    }
+}
+
+/// Cells that can be read in bulk.
+pub(crate) trait Voxels {
+    fn content(&self, region: &RegionBounds) -> Content;
+
+    /// Lends the solid cells of the brick at `place`.
+    fn with_solid<T>(&self, place: &RegionBounds, read: impl FnOnce(&Mask) -> T) -> T;
+
+    fn material(&self, cell: Cell) -> MaterialId;
+}
+
+/// The most cells that a window has on a side.
+pub(crate) const MAX_SIDE: i32 = 48;
+
+type Rows = ArrayVec<u64, { (MAX_SIDE * MAX_SIDE) as usize }>;
+
+/// The bits from `start` up to `end`, which is greater.
+#[inline]
+fn run(start: u32, end: u32) -> u64 {
+    (u64::MAX >> (64 - (end - start))) << start
+}
+
+#[derive(Default)]
+pub(crate) struct Window {
+    region: RegionBounds,
+    /// A row along X for each Z, then for each Y.
+    rows: Rows,
+}
+
+impl Window {
+    /// Reads `region`, which is not empty and at most [`MAX_SIDE`] on a side.
+    pub fn load(&mut self, voxels: &impl Voxels, region: &RegionBounds) {
+        let size = region.size();
+        self.region = *region;
+        self.rows.clear();
+        self.rows.extend(std::iter::repeat_n(0, (size.y * size.z) as usize));
+        for place in region.octants(brick::LEVEL) {
+            let Some(part) = place.intersection(region) else { continue };
+            voxels.with_solid(&place, |mask| {
+                if !std::ptr::eq(mask, Mask::EMPTY) {
+                    self.copy(mask, &part);
+                }
+            });
+        }
+    }
+
+    fn copy(&mut self, mask: &Mask, part: &RegionBounds) {
+        let (from, to) = (part.min.0 & (BrickCells::SIDE - 1), part.min.0 - self.region.min.0);
+        let (size, wanted) = (part.size(), run(0, part.size().x as u32));
+        for y in 0..size.y {
+            let start = self.index(to.y + y, to.z);
+            let rows = self.rows[start..][..size.z as usize].iter_mut();
+            for (row, &bits) in rows.zip(&mask.layer(from.y + y)[from.z as usize..]) {
+                *row |= (u64::from(bits) >> from.x & wanted) << to.x;
+            }
+        }
+    }
+
+    #[inline]
+    fn index(&self, y: i32, z: i32) -> usize {
+        (y * self.region.size().z + z) as usize
+    }
+
+    /// Swaps solid and open.
+    pub fn invert(&mut self) {
+        let all = run(0, self.region.size().x as u32);
+        self.rows.iter_mut().for_each(|row| *row ^= all);
+    }
+
+    /// The set cells, the outermost layer left out, whose neighbour beyond `face` is not set.
+    pub fn exposed(&self, face: Face) -> impl Iterator<Item = Cell> {
+        let (size, step) = (self.region.size(), face.step());
+        let inner = run(1, size.x as u32 - 1);
+        let rows = (1..size.y - 1).flat_map(move |y| (1..size.z - 1).map(move |z| (y, z)));
+        rows.flat_map(move |(y, z)| {
+            let beyond = self.rows[self.index(y + step.y, z + step.z)] << 1 >> (1 + step.x);
+            let mut bits = self.rows[self.index(y, z)] & inner & !beyond;
+            std::iter::from_fn(move || {
+                let x = (bits != 0).then(|| bits.trailing_zeros())?;
+                bits &= bits - 1;
+                Some(self.region.min + IVec3::new(x as i32, y, z))
+            })
+        })
+    }
+
+    /// Covers the set cells with boxes, each grown until no side can move. They overlap, so that
+    /// a level floor or a flush wall is one box and has no seam.
+    pub fn cover(&self, mut emit: impl FnMut(RegionBounds)) {
+        let size = self.region.size();
+        let (layers, depth) = (size.y as usize, size.z as usize);
+        let mut uncovered = Rows::new();
+        uncovered.extend(self.rows.iter().copied());
+        // Seeds are taken from the top and spread sideways first, which suits ground.
+        for y in (0..layers).rev() {
+            let layer = &self.rows[y * depth..][..depth];
+            for z in 0..depth {
+                while uncovered[y * depth + z] != 0 {
+                    let x = uncovered[y * depth + z].trailing_zeros();
+                    let x0 = x + 1 - (layer[z] << (63 - x)).leading_ones();
+                    let x1 = x + (layer[z] >> x).trailing_ones();
+                    let bits = run(x0, x1);
+                    let (z0, z1) = spread(z, depth, |z| layer[z] & bits == bits);
+                    let (y0, y1) = spread(y, layers, |y| {
+                        let rows = &self.rows[y * depth..][z0..z1];
+                        rows.iter().fold(bits, |all, row| all & row) == bits
+                    });
+                    for y in y0..=y {
+                        uncovered[y * depth..][z0..z1].iter_mut().for_each(|row| *row &= !bits);
+                    }
+                    let (min, max) = ([x0 as usize, y0, z0], [x1 as usize, y1, z1]);
+                    let found = RegionBounds::new(min.map(|v| v as i32), max.map(|v| v as i32));
+                    emit(found.translated(self.region.min.0));
+                }
+            }
+        }
+    }
+}
+
+/// The widest range below `len` around `seed` in which `holds` is true.
+#[inline]
+fn spread(seed: usize, len: usize, holds: impl Fn(usize) -> bool) -> (usize, usize) {
+    let start = (0..seed).rfind(|&i| !holds(i)).map_or(0, |i| i + 1);
+    (start, (seed + 1..len).find(|&i| !holds(i)).unwrap_or(len))
+}
