@@ -12,12 +12,12 @@ pub struct Model {
 }
 
 impl Source for Model {
-    fn bounds(&self, grid: &Grid) -> RegionBounds {
-        Source::bounds(&self.cube, grid)
+    fn region(&self, grid: &Grid) -> RegionBounds {
+        self.cube.region(grid)
     }
 
-    fn fill(&self, grid: &Grid, min: Cell, cells: &mut BrickCells) {
-        Source::fill(&self.cube, grid, min, cells);
+    fn fill_brick(&self, grid: &Grid, min: Cell, cells: &mut BrickCells) {
+        self.cube.fill_brick(grid, min, cells);
     }
 
     fn survey(&self, grid: &Grid, region: &RegionBounds) -> Survey<'_> {

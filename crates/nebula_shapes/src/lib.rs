@@ -8,6 +8,8 @@
 #![allow(clippy::duplicate_mod)]
 
 #[cfg(any(feature = "f32", feature = "f64"))]
+mod gjk;
+#[cfg(any(feature = "f32", feature = "f64"))]
 mod ledger;
 
 /// For `parry3d`.

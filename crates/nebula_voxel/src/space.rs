@@ -66,6 +66,13 @@ impl Add<DVec3> for WorldPoint {
     }
 }
 
+impl Sub<DVec3> for WorldPoint {
+    type Output = Self;
+    fn sub(self, displacement: DVec3) -> Self {
+        Self(self.0 - displacement)
+    }
+}
+
 impl Sub for WorldPoint {
     type Output = DVec3;
     fn sub(self, other: Self) -> DVec3 {

@@ -43,11 +43,11 @@ impl Hills {
 
 /// For squares too large to hold as a height map.
 impl Source for Hills {
-    fn bounds(&self, _: &Grid) -> RegionBounds {
+    fn region(&self, _: &Grid) -> RegionBounds {
         RegionBounds::new([0; 3], [self.side, HIGHEST, self.side])
     }
 
-    fn fill(&self, _: &Grid, min: Cell, cells: &mut BrickCells) {
+    fn fill_brick(&self, _: &Grid, min: Cell, cells: &mut BrickCells) {
         for column in
             RegionBounds::new(min.0, (min.0 + BrickCells::SIDE).with_y(min.0.y + 1)).cells()
         {

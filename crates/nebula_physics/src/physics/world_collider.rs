@@ -37,7 +37,7 @@ pub fn collider_for(terrain: &Terrain, config: &PhysicsConfig) -> Box<dyn WorldC
 }
 
 /// What the terrain's colliders are given, as any collider would be.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ColliderSettings {
     /// Where the terrain's own origin is in the world, and how it is turned.
     pub pose: Pose,
@@ -49,6 +49,18 @@ pub struct ColliderSettings {
     pub active_events: ActiveEvents,
     /// As [`ColliderBuilder::user_data`].
     pub user_data: u128,
+}
+
+impl Default for ColliderSettings {
+    fn default() -> Self {
+        Self {
+            pose: Pose::IDENTITY,
+            collision_groups: InteractionGroups::all(),
+            solver_groups: InteractionGroups::all(),
+            active_events: ActiveEvents::empty(),
+            user_data: 0,
+        }
+    }
 }
 
 impl ColliderSettings {

@@ -71,7 +71,7 @@ fn subject(scene: &Scene, terrain: &Snapshot, bodies: &[BodyState]) -> WorldBox 
     let is_grounded = |bounds: &WorldBox| terrain.surface(bounds.center()).is_some();
     let all = |boxes: &mut dyn Iterator<Item = WorldBox>| boxes.reduce(|a, b| a.union(&b));
     let of_world = || {
-        let cells = Some(scene.source.bounds(grid)).filter(|cells| !cells.is_empty());
+        let cells = Some(scene.source.region(grid)).filter(|cells| !cells.is_empty());
         let edits = scene.edits.iter().filter_map(|timed| match timed.edit.shape {
             EditShape::Box(bounds) => Some(bounds),
             EditShape::Sphere { center, radius } => {

@@ -7,7 +7,7 @@
 //! lost, and the rule needs no knowledge of the grid.
 
 use super::body::Body;
-use super::buried::Burial;
+use super::buried::{Burial, is_buried};
 use super::clip::clip;
 use super::manifolds::ContactSet;
 use super::neighbourhood::{Neighbour, Neighbourhood};
@@ -41,12 +41,12 @@ struct Lead {
 #[derive(Clone)]
 pub(super) struct Pair<B> {
     neighbourhood: Neighbourhood<B>,
-    burial: Burial,
+    burial: Option<Box<Burial>>,
 }
 
 impl<B: Block> Pair<B> {
     pub fn new(shape: &TerrainShape) -> Self {
-        Self { neighbourhood: Neighbourhood::new(shape.new_account()), burial: Burial::Free }
+        Self { neighbourhood: Neighbourhood::new(shape.new_account()), burial: None }
     }
 
     /// Adds to `contacts` the points of the body within `prediction` of the terrain.
@@ -58,7 +58,7 @@ impl<B: Block> Pair<B> {
         prediction: f64,
         contacts: &mut ContactSet,
     ) {
-        self.neighbourhood.follow(shape.terrain(), body, prediction);
+        let is_new = self.neighbourhood.follow(shape.terrain(), body, prediction);
         let mut touches = SmallVec::<[Touch; 8]>::new();
         let mut parts = Vec::new();
         for (index, neighbour) in self.neighbourhood.neighbours.iter_mut().enumerate() {
@@ -89,14 +89,18 @@ impl<B: Block> Pair<B> {
                 let center = part_of(touch).1.bounds().center();
                 neighbours[touch.neighbour].block.closest_point(center) == center
             };
-            if self.burial.update(shape.terrain(), body, &touches, is_engulfed) {
+            if is_buried(body, self.burial.is_some(), &touches, is_engulfed) {
+                self.burial.take_if(|burial| is_new || !burial.follows(body));
+                let burial = self
+                    .burial
+                    .get_or_insert_with(|| Burial::new(&shape.terrain().snapshot(), body).into());
                 if shape.is_primary() {
-                    self.burial.contacts(body, contacts);
+                    burial.contacts(body, contacts);
                 }
                 return;
             }
         }
-        self.burial = Burial::Free;
+        self.burial = None;
         let mut gather = Gather { shape, prediction, leads: SmallVec::new(), contacts };
         for touch in &touches {
             let (id, part) = part_of(touch);
@@ -144,7 +148,9 @@ impl Gather<'_> {
         let (leads_itself, normal) = (lead.is_none(), separation.normal);
         let mut least = f64::INFINITY;
         let mut emit = |point: DVec3, gap: f64| {
-            if gap <= self.prediction && self.shape.feels(&neighbour.cells, point - normal * gap) {
+            if gap <= self.prediction
+                && self.shape.feels(&neighbour.cells, point - normal * gap, normal)
+            {
                 self.contacts.add(id, normal, point, gap);
             }
         };

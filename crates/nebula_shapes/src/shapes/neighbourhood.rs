@@ -62,15 +62,17 @@ impl<B: Block> Neighbourhood<B> {
         }
     }
 
-    /// Makes sure that every block within `prediction` of the body is known.
+    /// Makes sure that every block within `prediction` of the body is known, and returns whether
+    /// they had to be read again.
     #[inline]
-    pub fn follow(&mut self, terrain: &Terrain, body: &Body, prediction: f64) {
+    pub fn follow(&mut self, terrain: &Terrain, body: &Body, prediction: f64) -> bool {
         let is_current = self.zone.contains(&body.bounds.grown(prediction))
             && self.tether.as_ref().is_none_or(|tether| tether.holds(&body.placement, prediction))
             && (self.revision == terrain.revision() || self.catch_up(terrain));
         if !is_current {
             self.read(terrain, body, prediction);
         }
+        !is_current
     }
 
     /// Returns whether the edits since the last reading all missed the zone.

@@ -106,17 +106,22 @@ impl<'a> Part<'a> {
     /// A point of its surface with the least value of `direction · p`.
     #[inline]
     pub fn lowest_point(&self, direction: DVec3) -> DVec3 {
-        let on_core = match &self.core {
+        self.lowest_core_point(direction) - direction * self.radius
+    }
+
+    /// The same for its core.
+    #[inline]
+    pub fn lowest_core_point(&self, direction: DVec3) -> DVec3 {
+        match &self.core {
             Core::Point(center) => *center,
             Core::Segment(a, b) => *if (a - b).dot(direction) < 0.0 { a } else { b },
             Core::Box(core) => core.lowest_corner(direction),
             Core::Other => support(self.support_map(), &self.placement, -direction),
-        };
-        on_core - direction * self.radius
+        }
     }
 
     /// The core in its own space.
-    pub fn support_map(&self) -> &dyn SupportMap {
+    fn support_map(&self) -> &dyn SupportMap {
         support_map(self.shape.get()).expect("a part is convex").0
     }
 

@@ -1,14 +1,13 @@
 //! The gap between a convex part and a block.
 
-use super::convert::{narrow, wide};
-use super::parry::math::{Pose, Real, Vector};
-use super::parry::query::details::contact_support_map_support_map_with_params as gjk_and_epa;
-use super::parry::query::gjk::{GJKResult, VoronoiSimplex};
-use super::parry::shape::SupportMap;
 use super::part::{Core, Part};
-use super::tolerance::{COINCIDENT, FLUSH};
-use nebula_voxel::DVec3;
-use nebula_voxel::convex::{Block, Separation};
+use super::tolerance::{COINCIDENT, FLUSH, SLOP};
+use crate::gjk::{self, Vertex};
+use nebula_voxel::convex::{Block, Convex, Separation};
+use nebula_voxel::{DVec3, Face};
+
+/// A shallow overlap settles in two or three.
+const MAX_LIFTS: usize = 12;
 
 /// What a caller needs of a separation.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,7 +34,7 @@ impl Part<'_> {
         }
         let lowest = self.lowest_point(face.normal);
         face.witness = Some(lowest);
-        if face.face.is_some_and(|side| block.is_within(side, lowest, (-face.gap).max(0.0))) {
+        if face.face.is_some_and(|side| block.is_nearest(side, lowest, face.gap)) {
             return face;
         }
         let (found, bias) = match self.core {
@@ -45,9 +44,9 @@ impl Part<'_> {
                 let found = self.rounded_separation(block, nearest);
                 // An end is a ball, which must roll over an edge smoothly.
                 let bias = if nearest == a || nearest == b { 0.0 } else { bias };
-                (found.or_else(|| self.general_separation(block, face.normal)), bias)
+                (found.or_else(|| self.general_separation(block, &face, need)), bias)
             }
-            _ => (self.general_separation(block, face.normal), bias),
+            _ => (self.general_separation(block, &face, need), bias),
         };
         match found {
             Some(found) if found.gap > face.gap + bias => found,
@@ -69,22 +68,79 @@ impl Part<'_> {
         })
     }
 
-    /// Works in the part's own space, where f32 is precise enough.
+    /// For any core. `face` is the widest gap along a face of the block.
     #[inline(never)]
-    fn general_separation(&self, block: &impl Block, guess: DVec3) -> Option<Separation> {
-        let place = &self.placement;
-        let corners = Corners(std::array::from_fn(|i| narrow(place.local_point(block.corner(i)))));
-        let (guess, simplex) =
-            (Some(narrow(place.local_vector(guess))), &mut VoronoiSimplex::new());
-        let GJKResult::ClosestPoints(on_block, on_core, normal) =
-            gjk_and_epa(&Pose::IDENTITY, &corners, self.support_map(), Real::MAX, simplex, guess)
-        else {
-            return None;
+    fn general_separation(
+        &self,
+        block: &impl Block,
+        face: &Separation,
+        need: Need,
+    ) -> Option<Separation> {
+        if let Some(apart) = self.separation_after(block, DVec3::ZERO, face.normal) {
+            return Some(apart);
+        }
+        // The cores overlap. Each start leads to a local best, and the first is mostly the true one.
+        let (gaps, center) = (block.face_gaps(self), self.bounds().center());
+        let sides = [0, 1, 2].map(|axis| Face::new(axis, gaps[2 * axis + 1] > gaps[2 * axis]));
+        let others = sides
+            .into_iter()
+            .filter(|&side| Some(side) != face.face)
+            .map(|side| block.plane(side).normal);
+        let starts = [face.normal]
+            .into_iter()
+            .chain((center - block.closest_point(center)).try_normalize())
+            .chain(others);
+        let mut best: Option<Separation> = None;
+        for found in starts.filter_map(|start| self.least_overlap(block, start)) {
+            best = best.filter(|best| best.gap >= found.gap).or(Some(found));
+            if need == Need::Contact && found.gap > -SLOP {
+                break;
+            }
+        }
+        best
+    }
+
+    /// Lifts the core just clear of the block along `normal`, takes the direction between the
+    /// nearest points there as a better normal, and repeats.
+    fn least_overlap(&self, block: &impl Block, normal: DVec3) -> Option<Separation> {
+        let gap_along = |normal| self.lowest(normal) - block.span(normal).1;
+        let mut best = Separation { normal, gap: gap_along(normal), face: None, witness: None };
+        for _ in 0..MAX_LIFTS {
+            let lift = best.normal * (FLUSH - best.gap - self.radius);
+            let found = self.separation_after(block, lift, best.normal)?;
+            let gain = gap_along(found.normal) - best.gap;
+            best = if gain > 0.0 {
+                Separation { gap: best.gap + gain, ..found }
+            } else {
+                Separation { witness: found.witness, ..best }
+            };
+            if gain < COINCIDENT {
+                break;
+            }
+        }
+        Some(best)
+    }
+
+    /// The separation that there would be after a move, if the core is then clear of the block.
+    /// The witness is where it is before the move.
+    fn separation_after(
+        &self,
+        block: &impl Block,
+        lift: DVec3,
+        guess: DVec3,
+    ) -> Option<Separation> {
+        let lowest = |direction| {
+            let point = self.lowest_core_point(direction);
+            Vertex { point, offset: point - block.farthest_corner(direction) + lift }
         };
-        let gap = (wide(on_core) - wide(on_block)).dot(wide(normal)) - self.radius;
-        let normal = (place.rotation * wide(normal)).try_normalize()?;
-        let witness = Some(place.point(wide(on_core)) - normal * self.radius);
-        Some(Separation { normal, gap, face: None, witness })
+        let Vertex { point, offset } = gjk::closest(lowest, guess, COINCIDENT)?;
+        let (normal, distance) = offset.normalize_and_length();
+        Some(Separation {
+            normal,
+            gap: distance - self.radius,
+            face: None,
+            witness: Some(point - normal * self.radius),
+        })
     }
 }
 
@@ -115,13 +171,4 @@ fn nearest_on_segment(block: &impl Block, a: DVec3, b: DVec3) -> DVec3 {
         *(if newer.1 < 0.0 { &mut low } else { &mut high }) = newer;
     }
     a + along * newer.0
-}
-
-struct Corners([Vector; 8]);
-
-impl SupportMap for Corners {
-    fn local_support_point(&self, direction: Vector) -> Vector {
-        let farther = |a: Vector, b: Vector| if (b - a).dot(direction) > 0.0 { b } else { a };
-        self.0.into_iter().reduce(farther).unwrap_or_default()
-    }
 }

@@ -9,7 +9,7 @@ use super::parry::math::{Pose, Real, Vector};
 use super::parry::query::{PointProjection, PointQuery, Ray, RayCast, RayIntersection};
 use super::parry::shape::{FeatureId, Shape, ShapeType, TypedShape};
 use super::placement::Placement;
-use super::tolerance::COINCIDENT;
+use super::tolerance::{COINCIDENT, SURFACE_OVERLAP};
 use super::{on_blocks, proximity};
 use crate::ledger::{Account, Ledger};
 use nebula_voxel::{DVec3, Material, Phase, RegionBounds, Terrain, WorldPoint};
@@ -117,11 +117,23 @@ impl TerrainShape {
 
     /// Whether a contact at this point on `cells` is this shape's to make.
     #[inline]
-    pub(super) fn feels(&self, cells: &RegionBounds, point: DVec3) -> bool {
-        self.surface.is_none_or(|surface| {
-            let cell = cells.clamp(self.terrain.grid().to_grid(point).cell());
-            surface == self.terrain.materials().get(self.terrain.snapshot().get(cell)).into()
-        })
+    pub(super) fn feels(&self, cells: &RegionBounds, point: DVec3, normal: DVec3) -> bool {
+        self.surface.is_none_or(|surface| self.has_near(surface, cells, point, normal))
+    }
+
+    fn has_near(
+        &self,
+        surface: Surface,
+        cells: &RegionBounds,
+        point: DVec3,
+        normal: DVec3,
+    ) -> bool {
+        let (terrain, (u, v)) = (self.terrain.snapshot(), normal.any_orthonormal_pair());
+        let probes = [DVec3::ZERO, u, -u, v, -v]
+            .map(|side| cells.clamp(terrain.grid().to_grid(point + side * SURFACE_OVERLAP).cell()));
+        let mut distinct =
+            probes[..1].iter().chain(probes.iter().filter(|&&cell| cell != probes[0]));
+        distinct.any(|&cell| surface == terrain.materials().get(terrain.get(cell)).into())
     }
 }
 

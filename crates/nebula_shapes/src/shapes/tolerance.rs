@@ -11,6 +11,10 @@ pub(super) const FLUSH: f64 = SLOP / 5.0;
 /// Shallower overlaps never count as burial, however thin the body.
 pub(super) const LEAST_BURIAL: f64 = SLOP * 2.0;
 
+/// Rapier reuses a pair's contacts over this distance, and each surface's pair renews them at its
+/// own time. So contacts reach this far into other materials, or none might hold a body on a border.
+pub(super) const SURFACE_OVERLAP: f64 = SLOP * 10.0;
+
 /// How near a cast that does not turn must come to count as a hit.
 pub(super) const STRAIGHT_HIT: f64 = SLOP / 1000.0;
 

@@ -41,6 +41,13 @@ pub trait Block: Copy + Send + Sync + 'static {
             .map(|plane| shape.lowest(plane.normal) - plane.offset)
     }
 
+    /// A corner with the greatest value of `direction · p`.
+    #[inline]
+    fn farthest_corner(&self, direction: DVec3) -> DVec3 {
+        let farther = |a: DVec3, b: DVec3| if (b - a).dot(direction) > 0.0 { b } else { a };
+        (1..8).map(|index| self.corner(index)).fold(self.corner(0), farther)
+    }
+
     /// The face that `direction` points out of most directly.
     #[inline]
     fn facing(&self, direction: DVec3) -> Face {
@@ -55,10 +62,14 @@ pub trait Block: Copy + Send + Sync + 'static {
         Separation { normal, gap: gaps[face as usize], face: Some(face), witness: None }
     }
 
-    /// Whether `point` is at least `margin` behind every face but `face`.
+    /// Whether a shape's lowest point, `gap` in front of `face`, proves that no direction has a
+    /// wider gap: it is over the face, or under it and no nearer to any other.
     #[inline]
-    fn is_within(&self, face: Face, point: DVec3, margin: f64) -> bool {
-        Face::ALL.iter().all(|&other| other == face || self.plane(other).distance(point) <= -margin)
+    fn is_nearest(&self, face: Face, lowest: DVec3, gap: f64) -> bool {
+        let point = lowest - self.plane(face).normal * gap.max(0.0);
+        Face::ALL
+            .iter()
+            .all(|&other| other == face || self.plane(other).distance(point) <= gap.min(0.0))
     }
 }
 
@@ -129,15 +140,20 @@ impl Block for WorldBox {
     }
 
     #[inline]
+    fn farthest_corner(&self, direction: DVec3) -> DVec3 {
+        DVec3::select(direction.cmpgt(DVec3::ZERO), self.max, self.min)
+    }
+
+    #[inline]
     fn facing(&self, direction: DVec3) -> Face {
         let axis = direction.abs().max_position();
         Face::new(axis, direction[axis] > 0.0)
     }
 
     #[inline]
-    fn is_within(&self, face: Face, point: DVec3, margin: f64) -> bool {
-        let (below, above) = (self.min - point, point - self.max);
+    fn is_nearest(&self, face: Face, lowest: DVec3, gap: f64) -> bool {
+        let (below, above) = (self.min - lowest, lowest - self.max);
         let gaps = [below.x, above.x, below.y, above.y, below.z, above.z];
-        (0..6).fold(true, |all, i| all & ((i == face as usize) | (gaps[i] <= -margin)))
+        (0..6).fold(true, |all, i| all & ((i == face as usize) | (gaps[i] <= gap.min(0.0))))
     }
 }

@@ -76,8 +76,7 @@ impl OrientedBox {
     pub fn separation(&self, block: &impl Block, limit: f64, bias: f64) -> Separation {
         let gaps = block.face_gaps(self);
         let mut best = block.face_separation(&gaps);
-        let is_final =
-            |face| block.is_within(face, self.lowest_corner(best.normal), (-best.gap).max(0.0));
+        let is_final = |face| block.is_nearest(face, self.lowest_corner(best.normal), best.gap);
         if best.gap > limit || best.face.is_some_and(is_final) {
             return best;
         }

@@ -73,7 +73,7 @@ impl FlatGrid {
 
     pub fn path(&self, origin: DVec3, direction: DVec3) -> FlatPath {
         let (origin, direction) = (self.to_grid(origin), self.inverse * direction);
-        let moves = direction.abs().cmpgt(DVec3::splat(direction.abs().max_element() * 1e-14));
+        let moves = direction.abs().cmpgt(DVec3::splat(direction.abs().max_element() * 1e-12));
         let direction = DVec3::select(moves, direction, DVec3::ZERO);
         let ahead = IVec3::from(direction.cmpge(DVec3::ZERO));
         FlatPath {

@@ -3,12 +3,12 @@
 use crate::{BrickCells, Cell, Cube, Grid, MaterialId, RegionBounds, Source, Survey, brick};
 
 impl Source for Cube {
-    fn bounds(&self, _: &Grid) -> RegionBounds {
+    fn region(&self, _: &Grid) -> RegionBounds {
         let in_air = self.border_materials == [MaterialId::AIR; 4];
         if in_air { self.extent() } else { RegionBounds::EVERYWHERE }
     }
 
-    fn fill(&self, _: &Grid, min: Cell, cells: &mut BrickCells) {
+    fn fill_brick(&self, _: &Grid, min: Cell, cells: &mut BrickCells) {
         *cells = self.unpack(&RegionBounds::octant(min, brick::LEVEL));
     }
 

@@ -20,11 +20,11 @@ use crate::{BrickCells, Cell, Grid, MaterialId, Materials, RegionBounds, brick};
 /// struct Floor;
 ///
 /// impl Source for Floor {
-///     fn bounds(&self, _: &Grid) -> RegionBounds {
+///     fn region(&self, _: &Grid) -> RegionBounds {
 ///         RegionBounds::new([0, -1, 0], [100, 0, 100])
 ///     }
 ///
-///     fn fill(&self, _: &Grid, _min: Cell, cells: &mut BrickCells) {
+///     fn fill_brick(&self, _: &Grid, _min: Cell, cells: &mut BrickCells) {
 ///         *cells = BrickCells::filled(MaterialId::ROCK);
 ///     }
 /// }
@@ -35,11 +35,11 @@ use crate::{BrickCells, Cell, Grid, MaterialId, Materials, RegionBounds, brick};
 /// # Ok::<(), Error>(())
 /// ```
 pub trait Source: Send + Sync + 'static {
-    /// The cells that it fills. All others are air, whatever [`Self::fill`] writes.
-    fn bounds(&self, grid: &Grid) -> RegionBounds;
+    /// The cells that it fills. All others are air, whatever [`Self::fill_brick`] writes.
+    fn region(&self, grid: &Grid) -> RegionBounds;
 
     /// Fills the brick whose lowest cell is `min`. It starts as air.
-    fn fill(&self, grid: &Grid, min: Cell, cells: &mut BrickCells);
+    fn fill_brick(&self, grid: &Grid, min: Cell, cells: &mut BrickCells);
 
     /// Says what can be known of `region` at little cost. Rays and far queries skip the regions
     /// that hold no surface, so a source of great extent needs this.
@@ -47,16 +47,16 @@ pub trait Source: Send + Sync + 'static {
         Survey::Unknown
     }
 
-    /// As [`Self::fill`], with each cell standing for 2^`level` on a side. Unless replaced, it
+    /// As [`Self::fill_brick`], with each cell standing for 2^`level` on a side. Unless replaced, it
     /// fills the true bricks and picks from them.
     fn sample(&self, grid: &Grid, min: Cell, level: u8, cells: &mut BrickCells) {
-        let (bounds, place) = (self.bounds(grid), |cell| RegionBounds::octant(cell, brick::LEVEL));
+        let (bounds, place) = (self.region(grid), |cell| RegionBounds::octant(cell, brick::LEVEL));
         let mut samples = Vec::from_iter(BrickCells::samples(min, level));
         samples.retain(|(_, middle)| bounds.contains(*middle));
         samples.sort_by_key(|(_, middle)| place(*middle).min.0.to_array());
         for group in samples.chunk_by(|a, b| place(a.1) == place(b.1)) {
             let mut fine = BrickCells::filled(MaterialId::AIR);
-            self.fill(grid, place(group[0].1).min, &mut fine);
+            self.fill_brick(grid, place(group[0].1).min, &mut fine);
             group.iter().for_each(|&(offset, middle)| cells[offset] = fine[middle]);
         }
     }
@@ -79,12 +79,12 @@ pub enum Survey<'a> {
 }
 
 impl<S: Source + ?Sized> Source for std::sync::Arc<S> {
-    fn bounds(&self, grid: &Grid) -> RegionBounds {
-        S::bounds(self, grid)
+    fn region(&self, grid: &Grid) -> RegionBounds {
+        S::region(self, grid)
     }
 
-    fn fill(&self, grid: &Grid, min: Cell, cells: &mut BrickCells) {
-        S::fill(self, grid, min, cells);
+    fn fill_brick(&self, grid: &Grid, min: Cell, cells: &mut BrickCells) {
+        S::fill_brick(self, grid, min, cells);
     }
 
     fn survey(&self, grid: &Grid, region: &RegionBounds) -> Survey<'_> {
@@ -102,9 +102,9 @@ impl<S: Source + ?Sized> Source for std::sync::Arc<S> {
 
 /// No cells at all: a world to build with edits.
 impl Source for () {
-    fn bounds(&self, _: &Grid) -> RegionBounds {
+    fn region(&self, _: &Grid) -> RegionBounds {
         RegionBounds::EMPTY
     }
 
-    fn fill(&self, _: &Grid, _: Cell, _: &mut BrickCells) {}
+    fn fill_brick(&self, _: &Grid, _: Cell, _: &mut BrickCells) {}
 }

@@ -77,7 +77,7 @@ pub(super) struct Base {
 impl Base {
     pub fn new(grid: Grid, source: Box<dyn Source>, materials: Materials, budget: usize) -> Self {
         let cache = Cache::with_weighter(budget / size_of::<Mask>(), budget as u64, Bytes);
-        Self { bounds: source.bounds(&grid), grid, materials, source, cache }
+        Self { bounds: source.region(&grid), grid, materials, source, cache }
     }
 
     pub fn cache_bytes(&self) -> usize {
@@ -146,7 +146,7 @@ impl Base {
             return cells;
         }
         if level == 0 {
-            self.source.fill(&self.grid, min, &mut cells);
+            self.source.fill_brick(&self.grid, min, &mut cells);
         } else {
             self.source.sample(&self.grid, min, level, &mut cells);
         }

@@ -94,14 +94,14 @@ impl HeightMap {
 }
 
 impl Source for HeightMap {
-    fn bounds(&self, grid: &Grid) -> RegionBounds {
+    fn region(&self, grid: &Grid) -> RegionBounds {
         let (lowest, highest) = self.tops(grid, self.range());
         let columns = |count: usize| (count as f64 * self.columns_per_sample(grid)).round() as i32;
         let max = [columns(self.width()).max(1), highest, columns(self.height()).max(1)];
         RegionBounds::new([0, (lowest - 1).min(0), 0], max)
     }
 
-    fn fill(&self, grid: &Grid, min: Cell, cells: &mut BrickCells) {
+    fn fill_brick(&self, grid: &Grid, min: Cell, cells: &mut BrickCells) {
         self.sample(grid, min, 0, cells);
     }
 

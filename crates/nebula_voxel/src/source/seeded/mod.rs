@@ -91,11 +91,11 @@ impl Features {
 }
 
 impl Source for Seeded {
-    fn bounds(&self, _: &Grid) -> RegionBounds {
+    fn region(&self, _: &Grid) -> RegionBounds {
         RegionBounds::EVERYWHERE
     }
 
-    fn fill(&self, grid: &Grid, min: Cell, cells: &mut BrickCells) {
+    fn fill_brick(&self, grid: &Grid, min: Cell, cells: &mut BrickCells) {
         self.sample(grid, min, 0, cells);
     }
 

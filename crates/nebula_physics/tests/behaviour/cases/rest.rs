@@ -1,0 +1,94 @@
+use super::prelude::*;
+
+/// Stacks ten boxes, checks that they sleep, and returns how far the top one drifts sideways.
+fn stack_drift(rig: &mut Rig, site: &Site, at: [f64; 2], gap: f64) -> f64 {
+    let place = |level: u8| {
+        rig.place(site, cuboid([0.5; 3]), at, 0.5 + gap + (1.0 + gap) * f64::from(level))
+    };
+    let stack = Vec::from_iter((0..10).map(place));
+    rig.step(60);
+    assert!(stack.iter().all(|&body| rig.sleeps(body)), "{site:?} at {at:?}");
+    assert!((site.height(rig.position(stack[0])) - 0.5).abs() < 0.002, "{site:?} at {at:?}");
+    (rig.position(stack[9]) - site.over(at, 0.0)).reject_from(site.frame(at) * DVec3::Y).length()
+}
+
+#[test]
+fn a_stack_across_a_seam_sleeps_where_it_stands() {
+    for site in [1.0, 0.25, 0.1].into_iter().flat_map(Site::all) {
+        for at in [[0.0, 0.0], [1.0, 0.3], [16.2, -15.9]] {
+            let terrain = site.floor(2);
+            site.fill(&terrain, [0, -1, -40], [16, 0, 40], MaterialId(2));
+            let drift = stack_drift(&mut Rig::new(&terrain), &site, at, 0.01);
+            assert!(drift < 0.015, "{site:?} at {at:?}: {drift}");
+        }
+    }
+}
+
+/// Boxes that start in exact touch make Rapier's own box contacts lean, by 30 mm in f64, on any
+/// ground.
+#[test]
+fn a_stack_that_starts_in_touch_drifts_no_more_than_on_a_stock_cuboid() {
+    let site = &Site::flat(1.0)[0];
+    let mut stock = Rig::new(&Terrain::new(site.grid.clone(), ()));
+    stock.world.insert_collider(cuboid([50.0, 1.0, 50.0]).translation(Vector::NEG_Y), None);
+    let [ours, stock] =
+        [Rig::new(&site.floor(2)), stock].map(|mut rig| stack_drift(&mut rig, site, [0.0; 2], 0.0));
+    assert!(ours < stock + 5e-4, "{ours} against {stock}");
+}
+
+#[test]
+fn a_box_drops_down_a_shaft_that_it_barely_fits() {
+    for (voxel_size, cells) in [(1.0, 1), (0.25, 4)] {
+        for site in Site::flat(voxel_size) {
+            let terrain = site.floor(12 * cells);
+            site.fill(&terrain, [0, -10 * cells, 0], [cells, 0, cells], AIR);
+            let mut rig = Rig::new(&terrain);
+            let body = rig.place(&site, cuboid([0.48; 3]), [f64::from(cells) / 2.0; 2], 1.5);
+            rig.step(180);
+            assert!((site.height(rig.position(body)) + 9.52).abs() < 0.002, "{site:?}");
+        }
+    }
+}
+
+/// Drops a box from just over things one cell high, and expects it to stay there.
+fn check_perch(site: &Site, terrain: &Terrain, half_extents: [f64; 3], at: [f64; 2]) {
+    let (mut rig, height) = (Rig::new(terrain), 3.0 * site.grid.voxel_size() + half_extents[1]);
+    let body = rig.place(site, cuboid(half_extents), at, height + 0.05);
+    rig.step(180);
+    let strayed = rig.position(body) - site.over(at, height);
+    assert!(rig.sleeps(body) && strayed.length() < 0.003, "{site:?}: {strayed}");
+}
+
+#[test]
+fn a_plank_lies_across_two_pillars() {
+    for site in [1.0, 0.25].into_iter().flat_map(Site::all) {
+        let (terrain, width) = (site.floor(1), site.cell_widths()[0]);
+        site.fill(&terrain, [-3, 0, 0], [-2, 3, 1], ROCK);
+        site.fill(&terrain, [2, 0, 0], [3, 3, 1], ROCK);
+        check_perch(&site, &terrain, [4.0 * width, 0.05, 0.3 * width], [0.0, 0.5]);
+    }
+}
+
+#[test]
+fn a_large_box_rests_on_a_single_spike() {
+    for site in [1.0, 0.25].into_iter().flat_map(Site::all) {
+        let terrain = site.floor(1);
+        site.fill(&terrain, [0, 0, 0], [1, 3, 1], ROCK);
+        check_perch(&site, &terrain, [3.0, 0.5, 3.0], [0.5, 0.5]);
+    }
+}
+
+#[test]
+fn a_body_hundreds_of_voxels_wide_rests_on_rough_ground() {
+    for (kind, site) in Site::all(0.1).into_iter().enumerate() {
+        let (terrain, mut rng) = (site.floor(30), Rng::with_seed(5));
+        for _ in 0..400 {
+            let (x, z) = (rng.i32(-150..150), rng.i32(-150..150));
+            site.fill(&terrain, [x, -2, z], [x + 2, 0, z + 2], AIR);
+        }
+        let mut rig = Rig::new(&terrain);
+        let body = rig.place(&site, usual_shape(kind % 2, 15.0), [0.0, 0.0], 16.0);
+        rig.step(120);
+        assert!((site.height(rig.position(body)) - 15.0).abs() < 0.003, "{site:?}");
+    }
+}

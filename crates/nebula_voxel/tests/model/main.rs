@@ -1,0 +1,9 @@
+//! The fast code against slow, obvious twins, on seeded random worlds.
+
+mod boxes;
+mod edits;
+mod faces;
+mod octree;
+mod rays;
+mod sources;
+mod worlds;
