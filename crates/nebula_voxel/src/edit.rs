@@ -142,9 +142,8 @@ impl Stencil for ShapeStencil<'_> {
                 (bounds.contains(&centers), bounds.intersection(&centers).is_some())
             }
             EditShape::Sphere { center, radius } => {
-                let (low, high) = (centers.min - center.0, centers.max - center.0);
-                let (nearest, farthest) = (DVec3::ZERO.clamp(low, high), low.abs().max(high.abs()));
-                (farthest.length() <= radius + tie, nearest.length() <= radius + tie)
+                let nearest = centers.distance(&WorldBox::new(*center, *center));
+                (centers.reach_from(center.0) <= radius + tie, nearest <= radius + tie)
             }
             EditShape::Cells(cells) => {
                 (cells.encloses(region), cells.intersection(region).is_some())

@@ -111,10 +111,17 @@ impl RegionBounds {
     }
 
     /// Every cell, with X changing fastest, then Z, then Y.
+    #[inline]
     pub fn cells(&self) -> impl Iterator<Item = Cell> + use<> {
         let (min, max) = (self.min.0, self.max.0);
-        (min.y..max.y).flat_map(move |y| {
-            (min.z..max.z).flat_map(move |z| (min.x..max.x).map(move |x| Cell::new(x, y, z)))
+        std::iter::successors((!self.is_empty()).then_some(self.min), move |&Cell(cell)| {
+            if cell.x + 1 < max.x {
+                Some(Cell(cell + IVec3::X))
+            } else if cell.z + 1 < max.z {
+                Some(Cell::new(min.x, cell.y, cell.z + 1))
+            } else {
+                (cell.y + 1 < max.y).then(|| Cell(min.with_y(cell.y + 1)))
+            }
         })
     }
 

@@ -181,6 +181,12 @@ impl WorldBox {
         (self.min.cmple(other.min) & other.max.cmple(self.max)).all()
     }
 
+    /// The distance from `point` to the farthest corner.
+    #[inline]
+    pub fn reach_from(&self, point: DVec3) -> f64 {
+        (self.max - point).max(point - self.min).length()
+    }
+
     /// When a box that moves at `velocity` first touches this one; infinite if it never does.
     pub fn time_of_entry(&self, mover: &Self, velocity: DVec3) -> f64 {
         let (low, high) = (self.min - mover.max, self.max - mover.min);

@@ -1,9 +1,9 @@
 //! Any Parry shape, placed in the world, as convex parts.
 
+use super::any_core::{AnyPart, Held};
 use super::convert::{narrow_box, wide, wide_box, wide_real};
 use super::parry::bounding_volume::Aabb;
 use super::parry::shape::{Cuboid, Shape, TypedShape};
-use super::part::{Held, Part};
 use super::placement::Placement;
 use super::separation::Need;
 use super::tolerance::FLUSH;
@@ -15,28 +15,20 @@ pub(super) struct Body<'a> {
     pub placement: Placement,
     pub bounds: WorldBox,
     /// The whole shape, if it is convex.
-    pub convex: Option<Part<'a>>,
+    pub convex: Option<AnyPart<'a>>,
 }
 
 impl<'a> Body<'a> {
     /// `None` for a shape that has no convex parts, such as a half-space or another terrain.
     #[inline]
     pub fn new(shape: &'a dyn Shape, placement: Placement) -> Option<Self> {
-        let convex = Part::new(Held::Borrowed(shape), placement);
+        let convex = AnyPart::new(Held::Borrowed(shape), placement);
         let bounds = match &convex {
             Some(part) => part.bounds(),
             None if has_parts(shape) => placement.bounds(&wide_box(&shape.compute_local_aabb())),
             None => return None,
         };
         Some(Self { shape, placement, bounds, convex })
-    }
-
-    /// Half its width where it is narrowest. For a shape of many parts, that of its own bounds.
-    pub fn thickness(&self) -> f64 {
-        wide_real(match self.convex {
-            Some(_) => self.shape.ccd_thickness(),
-            None => self.shape.compute_local_aabb().half_extents().min_element(),
-        })
     }
 
     /// A lower bound on its distance to a box, which may be rough once it is over `limit`.
@@ -60,14 +52,14 @@ impl<'a> Body<'a> {
 
     /// Gives each part that may touch `within`, with Parry's id for it.
     #[inline]
-    pub fn visit_parts(&self, within: &WorldBox, mut visit: impl FnMut(u32, &Part<'a>)) {
+    pub fn visit_parts(&self, within: &WorldBox, mut visit: impl FnMut(u32, &AnyPart<'a>)) {
         if let Some(part) = &self.convex {
             visit(0, part);
         } else if let Some(near) = within.intersection(&self.bounds) {
             let local = narrow_box(&self.placement.inverse().bounds(&near).grown(FLUSH));
             decompose(self.shape, &local, &mut |id, shape, inner| {
                 let placement = inner.map_or(self.placement, |inner| self.placement.after(&inner));
-                let part = Part::new(shape, placement);
+                let part = AnyPart::new(shape, placement);
                 if let Some(part) = part.filter(|part| part.bounds().intersection(within).is_some())
                 {
                     visit(id, &part);
@@ -75,6 +67,12 @@ impl<'a> Body<'a> {
             });
         }
     }
+}
+
+/// Half a shape's width where it is narrowest. For one of many parts, that of its own bounds.
+pub(super) fn thickness(shape: &dyn Shape) -> f64 {
+    let of_bounds = || shape.compute_local_aabb().half_extents().min_element();
+    wide_real(if shape.is_convex() { shape.ccd_thickness() } else { of_bounds() })
 }
 
 fn has_parts(shape: &dyn Shape) -> bool {

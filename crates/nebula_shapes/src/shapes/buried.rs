@@ -4,9 +4,10 @@
 //! gets made-up contacts instead: a shaft that leads to the air, with a floor at the level where
 //! the body would be free. If there is no air within reach, the shaft is closed at both ends.
 
-use super::body::Body;
+use super::body::{Body, thickness};
 use super::contacts::Touch;
-use super::manifolds::ContactSet;
+use super::manifolds::Contacts;
+use super::parry::shape::Shape;
 use super::placement::Placement;
 use super::tolerance::{LEAST_BURIAL, SLOP};
 use nebula_voxel::convex::Intruder;
@@ -34,14 +35,14 @@ pub(super) fn burial_depth(thickness: f64) -> f64 {
 }
 
 /// Whether a body with these touches, deepest first, is buried.
-#[cold]
+#[inline]
 pub(super) fn is_buried(
-    body: &Body,
+    shape: &dyn Shape,
     was_buried: bool,
     touches: &[Touch],
     is_engulfed: impl Fn(&Touch) -> bool,
 ) -> bool {
-    let (deepest, depth) = (touches[0].separation, burial_depth(body.thickness()));
+    let (deepest, depth) = (touches[0].separation, burial_depth(thickness(shape)));
     if was_buried {
         // Carry on until ordinary contacts are sure to agree.
         return deepest.gap < -depth / 2.0;
@@ -61,7 +62,7 @@ impl Burial {
         let start = body.placement;
         Self {
             start,
-            escape: escape(terrain, body, body.thickness()),
+            escape: escape(terrain, body, thickness(body.shape)),
             last_position: start.translation,
         }
     }
@@ -74,7 +75,7 @@ impl Burial {
 
     /// The points are spread evenly around the body's middle, so that they do not turn it.
     #[cold]
-    pub fn contacts(&self, body: &Body, contacts: &mut ContactSet) {
+    pub fn contacts(&self, body: &Body, contacts: &mut impl Contacts) {
         let (center, arm) = (body.bounds.center(), body.bounds.size().max_element() / 2.0);
         let push = self.escape.unwrap_or_default();
         let out = push.normalize_or(DVec3::Y);

@@ -1,11 +1,10 @@
 //! Shape casts, straight and turning, by conservative advancement.
 
-use super::body::Body;
+use super::any_core::AnyPart;
+use super::body::{Body, thickness};
 use super::buried::burial_depth;
 use super::clip::clip;
-use super::convert::wide_real;
 use super::parry::query::ShapeCastStatus;
-use super::part::Part;
 use super::placement::Placement;
 use super::proximity::Nearest;
 use super::separation::Need;
@@ -65,7 +64,7 @@ pub(super) fn cast<B: Block>(
 ) -> Option<Hit> {
     let reach = match &body.convex {
         Some(part) => part.reach_from(motion.pivot),
-        None => (body.bounds.max - motion.pivot).max(motion.pivot - body.bounds.min).length(),
+        None => body.bounds.reach_from(motion.pivot),
     };
     let margin = motion.stray(reach)
         + if let Stop::Within(gap) | Stop::Approaching(gap) = stop { gap } else { 0.0 };
@@ -83,7 +82,9 @@ pub(super) fn cast<B: Block>(
                 Outcome::Hit(hit) if first.as_ref().is_none_or(|old| hit.precedes(old)) => {
                     first = Some(hit)
                 }
-                Outcome::Engulfed(depth) => is_buried |= depth > burial_depth(body.thickness()),
+                Outcome::Engulfed(depth) => {
+                    is_buried |= depth > burial_depth(thickness(body.shape))
+                }
                 _ => {}
             }
         });
@@ -114,7 +115,7 @@ enum Outcome {
 /// One part moving against one block.
 struct Sweep<'a, B> {
     id: u32,
-    part: &'a Part<'a>,
+    part: &'a AnyPart<'a>,
     block: &'a B,
     motion: &'a Motion<'a>,
     /// How far the part's core reaches from the pivot.
@@ -152,8 +153,8 @@ impl<B: Block> Sweep<'_, B> {
                     return Outcome::Engulfed(-gap);
                 }
                 // The solver has this block in hand. Step in only if the part swings far into it.
-                let thickness = wide_real(self.part.shape.get().ccd_thickness());
-                self.advance(start, gap.min(0.0) - SLOP.max(thickness / 4.0), need)
+
+                self.advance(start, gap.min(0.0) - SLOP.max(self.part.thickness() / 4.0), need)
             }
         };
         found.map_or(Outcome::Miss, |stage| Outcome::Hit(self.describe(&stage, target)))
@@ -202,7 +203,7 @@ impl<B: Block> Sweep<'_, B> {
         let on_body = witness.unwrap_or_else(|| {
             let part = self.part.moved(&(self.motion.at)(stage.time));
             let mut best = (f64::INFINITY, self.block.closest_point(part.lowest_point(normal)));
-            clip(&part, self.block, &stage.separation, |point, gap| {
+            clip(&part, self.block, &stage.separation, f64::INFINITY, |point, gap| {
                 if gap < best.0 {
                     best = (gap, point);
                 }

@@ -1,53 +1,97 @@
 //! The points where a convex part meets a block.
 
-use super::part::{Feature, Part};
+use super::part::{Core, Outline, Part};
 use nebula_voxel::DVec3;
 use nebula_voxel::convex::{Block, Separation};
 
 /// Cuts the part's side that faces the block down to the block's face, as seen along the normal.
-/// Gives each corner of what is left, on the part's surface, with its gap along the normal.
+/// Gives each corner of what is left that is within `reach`: its place on the part's surface, and
+/// its gap along the normal.
 ///
-/// Returns whether nothing had to be cut.
-#[inline]
+/// Returns whether every corner of the side that is within reach lies over the face.
+#[inline(always)]
 pub(super) fn clip(
-    part: &Part,
+    part: &Part<impl Core>,
     block: &impl Block,
     separation: &Separation,
+    reach: f64,
     mut emit: impl FnMut(DVec3, f64),
 ) -> bool {
     let normal = separation.normal;
     let face = separation.face.unwrap_or_else(|| block.facing(normal));
-    let (mut outline, mut spare) = (&mut Feature::new(), &mut Feature::new());
-    part.lowest_feature(normal, separation.witness, outline);
-    let corners = face.corners().map(|index| block.corner(index));
-    let mut is_whole = true;
-    for (start, end) in [(0, 1), (1, 2), (2, 3), (3, 0)].map(|(a, b)| (corners[a], corners[b])) {
+    let plane = block.plane(face);
+    let slant = if separation.face.is_some() { 1.0 } else { plane.normal.dot(normal).recip() };
+    let gap = |point| plane.distance(point) * slant - part.radius;
+    part.with_lowest_side(
+        normal,
+        separation.witness,
+        #[inline(always)]
+        |side| {
+            // Sets of corners are bit masks, because no processor could predict a branch on each.
+            let within_reach = |corners: &[DVec3]| mask(corners, |corner| gap(corner) <= reach);
+            let (mut corners, mut chosen) = (side, within_reach(side));
+            let over_face =
+                |corner| block.is_nearest(face, corner, plane.distance(corner).max(0.0));
+            let is_whole = separation.face.is_some() && chosen & !mask(side, over_face) == 0;
+            let mut outlines;
+            if !is_whole {
+                outlines = [Outline::new(), Outline::new()];
+                corners = cut_to_face(
+                    side,
+                    face.corners().map(|index| block.corner(index)),
+                    normal,
+                    &mut outlines,
+                );
+                chosen = within_reach(corners);
+            }
+            while chosen != 0 {
+                let corner = corners[chosen.trailing_zeros() as usize];
+                emit(corner - normal * part.radius, gap(corner));
+                chosen &= chosen - 1;
+            }
+            is_whole
+        },
+    )
+}
+
+#[inline(always)]
+fn mask(corners: &[DVec3], test: impl Fn(DVec3) -> bool) -> u32 {
+    corners
+        .iter()
+        .enumerate()
+        .fold(0, |bits, (index, &corner)| bits | u32::from(test(corner)) << index)
+}
+
+fn cut_to_face<'a>(
+    side: &[DVec3],
+    face: [DVec3; 4],
+    normal: DVec3,
+    [outline, spare]: &'a mut [Outline; 2],
+) -> &'a [DVec3] {
+    let (mut outline, mut spare) = (outline, spare);
+    outline.extend(side.iter().copied());
+    for index in 0..4 {
+        let (start, end) = (face[index], face[(index + 1) % 4]);
         let outward = (end - start).cross(normal);
         let beyond = |point: DVec3| (point - start).dot(outward);
-        if outline.iter().fold(false, |any, &point| any | (beyond(point) > 0.0)) {
-            is_whole = false;
+        if mask(outline, |point| beyond(point) > 0.0) != 0 {
             cut(outline, beyond, spare);
             std::mem::swap(&mut outline, &mut spare);
         }
     }
-    let plane = block.plane(face);
-    let slant = plane.normal.dot(normal).recip();
-    for &point in outline.iter() {
-        emit(point - normal * part.radius, plane.distance(point) * slant - part.radius);
-    }
-    is_whole
+    outline
 }
 
 /// Writes the part of `outline` where `beyond` is not positive.
-#[inline]
-fn cut(outline: &Feature, beyond: impl Fn(DVec3) -> f64, kept: &mut Feature) {
+#[inline(always)]
+fn cut(outline: &[DVec3], beyond: impl Fn(DVec3) -> f64, kept: &mut Outline) {
     kept.clear();
     // A segment has one side, not two.
     let first = if outline.len() > 2 { outline.last() } else { outline.first() };
     let Some(mut from) = first.map(|&point| (point, beyond(point))) else { return };
     for to in outline.iter().map(|&point| (point, beyond(point))) {
         // Only rounding in a sliver can overfill the outline, and then a corner is no loss.
-        if (from.1 > 0.0) != (to.1 > 0.0) {
+        if from.1 * to.1 < 0.0 {
             let _ = kept.try_push(from.0 + (to.0 - from.0) * (from.1 / (from.1 - to.1)));
         }
         if to.1 <= 0.0 {

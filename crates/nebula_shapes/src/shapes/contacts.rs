@@ -9,9 +9,12 @@
 use super::body::Body;
 use super::buried::{Burial, is_buried};
 use super::clip::clip;
-use super::manifolds::ContactSet;
+use super::manifolds::Contacts;
 use super::neighbourhood::{Neighbour, Neighbourhood};
-use super::part::{Core, Part};
+use super::parry::query::Unsupported;
+use super::parry::shape::{Shape, TypedShape};
+use super::part::{Core, Form, Part};
+use super::placement::Placement;
 use super::separation::Need;
 use super::terrain_shape::TerrainShape;
 use super::tolerance::{FLUSH, LEAST_BURIAL};
@@ -19,157 +22,233 @@ use nebula_voxel::DVec3;
 use nebula_voxel::convex::{Block, Convex, Plane, Separation};
 use smallvec::SmallVec;
 
+/// A body and a terrain, and how near they must be for a contact.
+pub(super) struct Encounter<'a> {
+    pub terrain: &'a TerrainShape,
+    pub shape: &'a dyn Shape,
+    pub placement: &'a Placement,
+    pub prediction: f64,
+}
+
+impl Encounter<'_> {
+    /// # Panics
+    /// If the shape has no convex parts.
+    pub fn body(&self) -> Body<'_> {
+        Body::new(self.shape, *self.placement).expect("the shape was checked")
+    }
+}
+
 /// A part of the body within the prediction distance of a block.
 #[derive(Clone, Copy)]
 pub(super) struct Touch {
-    /// An index into the parts that touch.
-    pub part: usize,
-    /// An index into the neighbours.
-    pub neighbour: usize,
     pub separation: Separation,
+    /// An index into the parts that touch.
+    part: usize,
+    /// An index into the neighbours.
+    neighbour: usize,
+    /// Whether it kept its own normal, so that later touches may take it.
+    leads: bool,
+    /// Whether the part is wholly over the block, so that nothing behind it can add a point.
+    carries: bool,
 }
 
-/// The plane of a touch that kept its own normal.
-struct Lead {
-    normal: DVec3,
-    gap: f64,
-    /// The part, if all of its side lies over the block, so that nothing behind can add a point.
-    carries: Option<usize>,
+impl Touch {
+    #[inline(always)]
+    fn new(part: usize, neighbour: usize, separation: Separation) -> Self {
+        Self { separation, part, neighbour, leads: false, carries: false }
+    }
 }
 
 /// What one pair of body and terrain keeps between steps.
 #[derive(Clone)]
 pub(super) struct Pair<B> {
-    neighbourhood: Neighbourhood<B>,
     burial: Option<Box<Burial>>,
+    neighbourhood: Neighbourhood<B>,
 }
 
 impl<B: Block> Pair<B> {
-    pub fn new(shape: &TerrainShape) -> Self {
-        Self { neighbourhood: Neighbourhood::new(shape.new_account()), burial: None }
+    pub fn new(terrain: &TerrainShape) -> Self {
+        Self { burial: None, neighbourhood: Neighbourhood::new(terrain.new_account()) }
     }
 
-    /// Adds to `contacts` the points of the body within `prediction` of the terrain.
-    #[inline]
+    /// Finds the points of the body that are within the prediction distance of the terrain.
+    #[inline(always)]
     pub fn collide(
         &mut self,
-        shape: &TerrainShape,
-        body: &Body,
-        prediction: f64,
-        contacts: &mut ContactSet,
-    ) {
-        let is_new = self.neighbourhood.follow(shape.terrain(), body, prediction);
-        let mut touches = SmallVec::<[Touch; 8]>::new();
-        let mut parts = Vec::new();
-        for (index, neighbour) in self.neighbourhood.neighbours.iter_mut().enumerate() {
-            let mut touch =
-                |part, separation| touches.push(Touch { part, neighbour: index, separation });
-            if let Some(part) = &body.convex {
-                neighbour.touch(part, prediction).into_iter().for_each(|found| touch(0, found));
-                continue;
+        encounter: &Encounter,
+        contacts: &mut impl Contacts,
+    ) -> Result<(), Unsupported> {
+        let placement = encounter.placement;
+        match encounter.shape.as_typed_shape() {
+            TypedShape::Ball(ball) => {
+                self.collide_convex(encounter, &Part::ball(ball, placement), contacts)
             }
-            body.visit_parts(&neighbour.block.bounding_box().grown(prediction), |id, part| {
-                let separation = part.separation(&neighbour.block, prediction, Need::Contact);
+            TypedShape::Capsule(capsule) => {
+                self.collide_convex(encounter, &Part::capsule(capsule, placement), contacts)
+            }
+            TypedShape::Cuboid(cuboid) => {
+                self.collide_convex(encounter, &Part::cuboid(cuboid, placement), contacts)
+            }
+            _ => return self.collide_any(encounter, contacts),
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn collide_convex(
+        &mut self,
+        encounter: &Encounter,
+        part: &Part<impl Core>,
+        contacts: &mut impl Contacts,
+    ) {
+        let is_new = self.neighbourhood.follow(encounter, &part.bounds);
+        let (mut touches, prediction) = (SmallVec::<[Touch; 8]>::new(), encounter.prediction);
+        for (index, neighbour) in self.neighbourhood.neighbours.iter_mut().enumerate() {
+            let Neighbour { block, fence, .. } = neighbour;
+            if part.lowest(fence.normal) - fence.offset <= prediction {
+                let separation = part.separation(block, prediction, Need::Contact);
+                *fence =
+                    Plane { normal: separation.normal, offset: block.span(separation.normal).1 };
                 if separation.gap <= prediction {
-                    touch(parts.len(), separation);
+                    touches.push(Touch::new(0, index, separation));
+                }
+            }
+        }
+        self.resolve(encounter, is_new, &mut touches, |_| (0, part), contacts);
+    }
+
+    #[inline(never)]
+    fn collide_any(
+        &mut self,
+        encounter: &Encounter,
+        contacts: &mut impl Contacts,
+    ) -> Result<(), Unsupported> {
+        let body = Body::new(encounter.shape, *encounter.placement).ok_or(Unsupported)?;
+        if let Some(part) = &body.convex {
+            self.collide_convex(encounter, part, contacts);
+            return Ok(());
+        }
+        if body.shape.as_composite_shape().is_some_and(|shape| shape.is_deformable()) {
+            contacts.keep_parts_apart();
+        }
+        let is_new = self.neighbourhood.follow(encounter, &body.bounds);
+        let (mut touches, mut parts, prediction) = (Vec::new(), Vec::new(), encounter.prediction);
+        for (index, Neighbour { block, .. }) in self.neighbourhood.neighbours.iter().enumerate() {
+            body.visit_parts(&block.bounding_box().grown(prediction), |id, part| {
+                let separation = part.separation(block, prediction, Need::Contact);
+                if separation.gap <= prediction {
+                    touches.push(Touch::new(parts.len(), index, separation));
                     parts.push((id, part.clone()));
                 }
             });
         }
+        self.resolve(
+            encounter,
+            is_new,
+            &mut touches,
+            |index| (parts[index].0, &parts[index].1),
+            contacts,
+        );
+        Ok(())
+    }
+
+    /// Turns touches into contacts. `part_of` gives a touch's part, with Parry's id for it.
+    #[inline(always)]
+    fn resolve<'a, C: Core + 'a>(
+        &mut self,
+        encounter: &Encounter,
+        is_new: bool,
+        touches: &mut [Touch],
+        part_of: impl Fn(usize) -> (u32, &'a Part<C>),
+        contacts: &mut impl Contacts,
+    ) {
         if touches.len() > 1 {
             touches.sort_by(|a, b| a.separation.gap.total_cmp(&b.separation.gap));
         }
-        let part_of = |touch: &Touch| match &body.convex {
-            Some(part) => (0, part),
-            None => (parts[touch.part].0, &parts[touch.part].1),
-        };
         let neighbours = &self.neighbourhood.neighbours[..];
-        if touches.first().is_some_and(|deepest| deepest.separation.gap < -LEAST_BURIAL) {
-            let is_engulfed = |touch: &Touch| {
-                let center = part_of(touch).1.bounds().center();
-                neighbours[touch.neighbour].block.closest_point(center) == center
-            };
-            if is_buried(body, self.burial.is_some(), &touches, is_engulfed) {
-                self.burial.take_if(|burial| is_new || !burial.follows(body));
-                let burial = self
-                    .burial
-                    .get_or_insert_with(|| Burial::new(&shape.terrain().snapshot(), body).into());
-                if shape.is_primary() {
-                    burial.contacts(body, contacts);
-                }
-                return;
-            }
+        let is_engulfed = |touch: &Touch| {
+            let center = part_of(touch.part).1.bounds.center();
+            neighbours[touch.neighbour].block.closest_point(center) == center
+        };
+        if touches.first().is_some_and(|deepest| deepest.separation.gap < -LEAST_BURIAL)
+            && is_buried(encounter.shape, self.burial.is_some(), touches, is_engulfed)
+        {
+            return self.hold_buried(encounter, is_new, contacts);
         }
         self.burial = None;
-        let mut gather = Gather { shape, prediction, leads: SmallVec::new(), contacts };
-        for touch in &touches {
-            let (id, part) = part_of(touch);
-            gather.add(touch, id, part, &neighbours[touch.neighbour]);
+        for index in 0..touches.len() {
+            if let (earlier, [touch, ..]) = touches.split_at_mut(index) {
+                let (id, part) = part_of(touch.part);
+                add_points(
+                    encounter,
+                    touch,
+                    earlier,
+                    (id, part),
+                    &neighbours[touch.neighbour],
+                    contacts,
+                );
+            }
+        }
+    }
+
+    #[cold]
+    fn hold_buried(&mut self, encounter: &Encounter, is_new: bool, contacts: &mut impl Contacts) {
+        let (body, terrain) = (encounter.body(), encounter.terrain);
+        self.burial.take_if(|burial| is_new || !burial.follows(&body));
+        let burial = self
+            .burial
+            .get_or_insert_with(|| Burial::new(&terrain.terrain().snapshot(), &body).into());
+        if terrain.is_primary() {
+            burial.contacts(&body, contacts);
         }
     }
 }
 
-impl<B: Block> Neighbour<B> {
-    #[inline]
-    fn touch(&mut self, part: &Part, prediction: f64) -> Option<Separation> {
-        if part.lowest(self.fence.normal) - self.fence.offset > prediction {
-            return None;
+/// Adds the points of one touch, after those of all deeper ones.
+#[inline(always)]
+fn add_points(
+    Encounter { terrain, prediction, .. }: &Encounter,
+    touch: &mut Touch,
+    earlier: &[Touch],
+    (id, part): (u32, &Part<impl Core>),
+    Neighbour { block, cells, .. }: &Neighbour<impl Block>,
+    contacts: &mut impl Contacts,
+) {
+    let hides = |lead: &&Touch| {
+        let Separation { normal, gap, .. } = lead.separation;
+        lead.leads && part.lowest(normal) - block.span(normal).1 >= gap - FLUSH
+    };
+    let separation = &mut touch.separation;
+    match earlier.iter().find(hides) {
+        None => touch.leads = true,
+        Some(lead) if lead.carries && lead.part == touch.part => return,
+        Some(lead) if lead.separation.normal.dot(separation.normal) > 0.9999 => {}
+        Some(lead) => {
+            (separation.normal, separation.face, separation.witness) =
+                (lead.separation.normal, None, None)
         }
-        let separation = part.separation(&self.block, prediction, Need::Contact);
-        self.fence =
-            Plane { normal: separation.normal, offset: self.block.span(separation.normal).1 };
-        (separation.gap <= prediction).then_some(separation)
     }
-}
-
-/// Turns touches, deepest first, into contact points.
-struct Gather<'a> {
-    shape: &'a TerrainShape,
-    prediction: f64,
-    leads: SmallVec<[Lead; 8]>,
-    contacts: &'a mut ContactSet,
-}
-
-impl Gather<'_> {
-    #[inline]
-    fn add(&mut self, touch: &Touch, id: u32, part: &Part, neighbour: &Neighbour<impl Block>) {
-        let (block, mut separation) = (&neighbour.block, touch.separation);
-        let gap_along = |normal| part.lowest(normal) - block.span(normal).1;
-        let lead = self.leads.iter().find(|lead| gap_along(lead.normal) >= lead.gap - FLUSH);
-        if let Some(lead) = lead {
-            if lead.carries == Some(touch.part) {
-                return;
-            }
-            if lead.normal.dot(separation.normal) < 0.9999 {
-                separation =
-                    Separation { normal: lead.normal, face: None, witness: None, ..separation };
-            }
+    let (normal, mut least) = (separation.normal, f64::INFINITY);
+    let mut add = |point: DVec3, gap: f64| {
+        if terrain.feels(cells, point - normal * gap, normal) {
+            contacts.add(id, normal, point, gap);
         }
-        let (leads_itself, normal) = (lead.is_none(), separation.normal);
-        let mut least = f64::INFINITY;
-        let mut emit = |point: DVec3, gap: f64| {
-            if gap <= self.prediction
-                && self.shape.feels(&neighbour.cells, point - normal * gap, normal)
-            {
-                self.contacts.add(id, normal, point, gap);
-            }
-        };
-        // A ball has its witness and nothing more.
-        let is_whole = matches!(part.core, Core::Point(_))
-            || clip(part, block, &separation, |point, gap| {
-                least = least.min(gap);
-                emit(point, gap);
-            });
-        // Cutting loses the nearest point of a curved side, and one that lies just on the cut.
-        if let Some(witness) = separation.witness.filter(|_| separation.gap < least - FLUSH) {
-            emit(witness, separation.gap);
-        }
-        if leads_itself {
-            self.leads.push(Lead {
-                normal,
-                gap: separation.gap,
-                carries: is_whole.then_some(touch.part),
-            });
-        }
+    };
+    // A ball has its witness and nothing more.
+    touch.carries = matches!(part.core.form(), Form::Point(_))
+        || clip(
+            part,
+            block,
+            separation,
+            *prediction,
+            #[inline(always)]
+            |point, gap| {
+                least = if gap < least { gap } else { least };
+                add(point, gap);
+            },
+        );
+    // Cutting loses the nearest point of a curved side, and one that lies just on the cut.
+    if let Some(witness) = separation.witness.filter(|_| separation.gap < least - FLUSH) {
+        add(witness, separation.gap);
     }
 }

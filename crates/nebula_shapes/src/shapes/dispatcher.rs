@@ -2,9 +2,9 @@
 
 use super::body::Body;
 use super::cast::{self, Hit, Motion, Stop};
-use super::contacts::Pair;
+use super::contacts::{Encounter, Pair};
 use super::convert::{narrow, narrow_real, wide, wide_real};
-use super::manifolds::{ContactSet, Frames};
+use super::manifolds::{Frames, ManifoldWriter};
 use super::parry::math::{Pose, Real, Vector};
 use super::parry::query::details::NormalConstraints;
 use super::parry::query::{
@@ -48,9 +48,8 @@ impl<'a> Meeting<'a> {
     #[inline]
     fn new(pos12: &Pose, g1: &'a dyn Shape, g2: &'a dyn Shape) -> Result<Self, Unsupported> {
         let (shape, other, body_first) = sort(g1, g2)?;
-        let placement =
-            if body_first { Placement::of_inverse(pos12) } else { Placement::of(pos12) };
-        let body = Body::new(other, placement.translated(shape.origin().0)).ok_or(Unsupported)?;
+        let body = Body::new(other, Placement::of_body(pos12, body_first, shape.origin().0))
+            .ok_or(Unsupported)?;
         Ok(Self { shape, body, body_first })
     }
 
@@ -235,25 +234,24 @@ impl<B: Block> WorkspaceData for Workspace<B> {
 
 #[inline]
 fn update_manifolds<B: Block, M: Default, C: Default + Copy>(
-    meeting @ Meeting { shape, body, body_first }: &Meeting,
-    prediction: f64,
+    encounter: &Encounter,
+    body_first: bool,
     manifolds: &mut Vec<ContactManifold<M, C>>,
     slot: &mut Option<ContactManifoldsWorkspace>,
-) {
-    let position = body.placement.translation;
+) -> Result<(), Unsupported> {
+    let Encounter { terrain, placement, .. } = *encounter;
+    let position = placement.translation;
     let Some(workspace) = slot.as_mut().and_then(|slot| slot.0.downcast_mut::<Workspace<B>>())
     else {
-        *slot = Some(Workspace::<B> { position, pair: Pair::new(shape) }.into());
-        return update_manifolds::<B, M, C>(meeting, prediction, manifolds, slot);
+        *slot = Some(Workspace::<B> { position, pair: Pair::new(terrain) }.into());
+        return update_manifolds::<B, M, C>(encounter, body_first, manifolds, slot);
     };
-    let is_soft =
-        body.convex.is_none() && body.shape.as_composite_shape().is_some_and(|s| s.is_deformable());
-    let mut contacts = ContactSet::new(is_soft);
-    workspace.pair.collide(shape, body, prediction, &mut contacts);
-    let frames =
-        Frames { origin: shape.origin().0, body: &body.placement, body_first: *body_first };
-    contacts.write(&frames, (workspace.position, body.bounds.size().max_element()), manifolds);
-    workspace.position = position;
+    let travel = position - std::mem::replace(&mut workspace.position, position);
+    let frames = Frames { origin: terrain.origin().0, body: placement, body_first };
+    let mut writer = ManifoldWriter::new(manifolds, frames, travel);
+    let result = workspace.pair.collide(encounter, &mut writer);
+    writer.finish();
+    result
 }
 
 impl<M: Default, C: Default + Copy> PersistentQueryDispatcher<M, C> for TerrainDispatcher {
@@ -266,10 +264,14 @@ impl<M: Default, C: Default + Copy> PersistentQueryDispatcher<M, C> for TerrainD
         manifolds: &mut Vec<ContactManifold<M, C>>,
         workspace: &mut Option<ContactManifoldsWorkspace>,
     ) -> Result<(), Unsupported> {
-        let (meeting, prediction) = (Meeting::new(pos12, g1, g2)?, wide_real(prediction));
-        let grid = meeting.shape.terrain().grid();
-        on_blocks!(grid, update_manifolds < M, C > (&meeting, prediction, manifolds, workspace));
-        Ok(())
+        let (terrain, shape, body_first) = sort(g1, g2)?;
+        let placement = &Placement::of_body(pos12, body_first, terrain.origin().0);
+        let encounter = Encounter { terrain, shape, placement, prediction: wide_real(prediction) };
+        on_blocks!(
+            terrain.terrain().grid(),
+            update_manifolds < M,
+            C > (&encounter, body_first, manifolds, workspace)
+        )
     }
 
     fn contact_manifold_convex_convex(

@@ -1,6 +1,7 @@
 //! Everything that depends on Parry's precision. The geometry itself is always worked out in f64,
 //! in world metres.
 
+mod any_core;
 mod body;
 mod buried;
 mod cast;

@@ -1,10 +1,10 @@
 //! The blocks around one body, kept from step to step.
 
-use super::body::Body;
+use super::contacts::Encounter;
 use super::placement::Placement;
 use crate::ledger::Account;
 use nebula_voxel::convex::{Block, Plane};
-use nebula_voxel::{DVec3, Phase, RegionBounds, Revision, Terrain, WorldBox};
+use nebula_voxel::{Phase, RegionBounds, Revision, Terrain, WorldBox};
 use smallvec::SmallVec;
 
 /// How far a body may stray before its blocks are read again, as a share of its width. More means
@@ -64,13 +64,15 @@ impl<B: Block> Neighbourhood<B> {
 
     /// Makes sure that every block within `prediction` of the body is known, and returns whether
     /// they had to be read again.
-    #[inline]
-    pub fn follow(&mut self, terrain: &Terrain, body: &Body, prediction: f64) -> bool {
-        let is_current = self.zone.contains(&body.bounds.grown(prediction))
-            && self.tether.as_ref().is_none_or(|tether| tether.holds(&body.placement, prediction))
+    #[inline(always)]
+    pub fn follow(&mut self, encounter: &Encounter, bounds: &WorldBox) -> bool {
+        let Encounter { terrain, placement, prediction, .. } = *encounter;
+        let terrain = terrain.terrain();
+        let is_current = self.zone.contains(&bounds.grown(prediction))
+            && self.tether.as_ref().is_none_or(|tether| tether.holds(placement, prediction))
             && (self.revision == terrain.revision() || self.catch_up(terrain));
         if !is_current {
-            self.read(terrain, body, prediction);
+            self.read(encounter);
         }
         !is_current
     }
@@ -84,7 +86,9 @@ impl<B: Block> Neighbourhood<B> {
     }
 
     #[inline(never)]
-    fn read(&mut self, terrain: &Terrain, body: &Body, prediction: f64) {
+    fn read(&mut self, encounter: &Encounter) {
+        let (terrain, body, prediction) =
+            (encounter.terrain.terrain(), encounter.body(), encounter.prediction);
         let (snapshot, grid) = (terrain.snapshot(), terrain.grid());
         let margin = (MARGIN * body.bounds.size().max_element()).min(4.0 * grid.voxel_size());
         let reach = prediction + margin;
@@ -110,8 +114,7 @@ impl<B: Block> Neighbourhood<B> {
             _ => within,
         };
         self.tether = is_partial.then(|| {
-            let origin = body.placement.translation;
-            let radius = DVec3::length((body.bounds.max - origin).max(origin - body.bounds.min));
+            let radius = body.bounds.reach_from(body.placement.translation);
             Box::new(Tether { placement: body.placement, radius, reach })
         });
     }

@@ -15,7 +15,9 @@ pub(super) struct Placement {
 impl Placement {
     #[inline]
     pub fn new(rotation: DQuat, translation: DVec3) -> Self {
-        Self { rotation: DMat3::from_quat(rotation.normalize()), translation }
+        // One round of Newton's method, which is enough to take out the rounding of f32.
+        let unit = rotation * (1.5 - 0.5 * rotation.length_squared());
+        Self { rotation: DMat3::from_quat(unit), translation }
     }
 
     #[inline]
@@ -25,12 +27,19 @@ impl Placement {
 
     /// The inverse of `pose`, which Parry made by inverting the pose that is wanted.
     #[inline]
-    pub fn of_inverse(pose: &Pose) -> Self {
+    fn of_inverse(pose: &Pose) -> Self {
         let rotation = wide_rotation(pose.rotation).conjugate();
         let Self { rotation: matrix, translation } = Self::new(rotation, wide(pose.translation));
         // That inversion also scaled the translation by the quaternion's squared length. In f32 it
         // is not quite 1, which is worth a millimetre a few kilometres out.
         Self { rotation: matrix, translation: matrix * translation / -rotation.length_squared() }
+    }
+
+    /// Where the shape that is not the terrain is, given the pose of a pair's second in its first.
+    #[inline(always)]
+    pub fn of_body(pos12: &Pose, body_first: bool, terrain_origin: DVec3) -> Self {
+        if body_first { Self::of_inverse(pos12) } else { Self::of(pos12) }
+            .translated(terrain_origin)
     }
 
     #[inline]

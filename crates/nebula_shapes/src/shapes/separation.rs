@@ -1,6 +1,6 @@
 //! The gap between a convex part and a block.
 
-use super::part::{Core, Part};
+use super::part::{Core, Form, Part};
 use super::tolerance::{COINCIDENT, FLUSH, SLOP};
 use crate::gjk::{self, Vertex};
 use nebula_voxel::convex::{Block, Convex, Separation};
@@ -20,12 +20,12 @@ pub(super) enum Need {
     Distance,
 }
 
-impl Part<'_> {
+impl<C: Core> Part<C> {
     /// The direction of the widest gap to `block`, or any whose gap is over `limit`.
-    #[inline]
+    #[inline(always)]
     pub fn separation(&self, block: &impl Block, limit: f64, need: Need) -> Separation {
         let bias = if need == Need::Contact { FLUSH } else { 0.0 };
-        if let (Core::Box(core), Need::Contact | Need::Bound) = (&self.core, need) {
+        if let (Form::Box(core), Need::Contact | Need::Bound) = (self.core.form(), need) {
             return core.separation(block, limit, bias);
         }
         let mut face = block.face_separation(&block.face_gaps(self));
@@ -37,9 +37,9 @@ impl Part<'_> {
         if face.face.is_some_and(|side| block.is_nearest(side, lowest, face.gap)) {
             return face;
         }
-        let (found, bias) = match self.core {
-            Core::Point(center) => (self.rounded_separation(block, center), 0.0),
-            Core::Segment(a, b) => {
+        let (found, bias) = match self.core.form() {
+            Form::Point(center) => (self.rounded_separation(block, center), 0.0),
+            Form::Segment(&[a, b]) => {
                 let nearest = nearest_on_segment(block, a, b);
                 let found = self.rounded_separation(block, nearest);
                 // An end is a ball, which must roll over an edge smoothly.

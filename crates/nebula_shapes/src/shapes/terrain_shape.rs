@@ -1,6 +1,6 @@
 //! The terrain as one shape, with its ray and point queries.
 
-use super::body::Body;
+use super::body::{Body, thickness};
 use super::buried::{burial_depth, escape};
 use super::convert::{narrow, narrow_box, narrow_real, wide, wide_real};
 use super::parry::bounding_volume::{Aabb, BoundingSphere};
@@ -93,7 +93,8 @@ impl TerrainShape {
         let place =
             |(pose, shape)| Body::new(shape, Placement::of(&pose).translated(self.origin.0));
         let bodies: SmallVec<[Body; 1]> = shapes.into_iter().filter_map(place).collect();
-        let Some(thickness) = bodies.iter().map(Body::thickness).reduce(f64::max) else {
+        let Some(thickness) = bodies.iter().map(|body| thickness(body.shape)).reduce(f64::max)
+        else {
             return Some(Vector::ZERO);
         };
         let (terrain, bodies) = (self.terrain.snapshot(), &&bodies[..]);

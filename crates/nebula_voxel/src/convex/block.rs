@@ -74,12 +74,14 @@ pub trait Block: Copy + Send + Sync + 'static {
 }
 
 /// The face with the greatest value. The top wins a tie.
-#[inline]
+#[inline(always)]
 fn greatest(values: &[f64; 6]) -> Face {
-    let better = |best: Face, face: Face| {
-        if values[face as usize] > values[best as usize] { face } else { best }
-    };
-    Face::ALL.into_iter().fold(Face::PosY, better)
+    let most =
+        values.iter().fold(values[0], |most, &value| if value > most { value } else { most });
+    let winners = (0..6).fold(0u32, |bits, index| bits | u32::from(values[index] == most) << index);
+    // Only NaN leaves no winner.
+    let top = Face::PosY as u32;
+    Face::ALL[if winners >> top & 1 == 1 { top } else { winners.trailing_zeros().min(5) } as usize]
 }
 
 impl Block for WorldBox {
@@ -153,7 +155,9 @@ impl Block for WorldBox {
     #[inline]
     fn is_nearest(&self, face: Face, lowest: DVec3, gap: f64) -> bool {
         let (below, above) = (self.min - lowest, lowest - self.max);
-        let gaps = [below.x, above.x, below.y, above.y, below.z, above.z];
-        (0..6).fold(true, |all, i| all & ((i == face as usize) | (gaps[i] <= gap.min(0.0))))
+        let outside = below.max(above).cmpgt(DVec3::splat(if gap < 0.0 { gap } else { 0.0 }));
+        // Along the face's own axis only the far side counts.
+        let behind = [above.x, below.x, above.y, below.y, above.z, below.z][face as usize];
+        (outside.bitmask() & !(1 << face.axis()) == 0) & (behind <= gap)
     }
 }

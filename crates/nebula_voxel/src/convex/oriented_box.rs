@@ -72,7 +72,7 @@ impl OrientedBox {
     ///
     /// A face of the block is kept unless another direction beats it by `bias`, and likewise a
     /// face of the box against two edges. That stops a resting contact from flickering.
-    #[inline]
+    #[inline(always)]
     pub fn separation(&self, block: &impl Block, limit: f64, bias: f64) -> Separation {
         let gaps = block.face_gaps(self);
         let mut best = block.face_separation(&gaps);

@@ -1,0 +1,148 @@
+//! The core of any convex Parry shape.
+
+use super::convert::{narrow, wide, wide_real};
+use super::parry::shape::{
+    ConvexPolyhedron, Cuboid, PolygonalFeature, Shape, SupportMap, Triangle, TypedShape,
+};
+use super::part::{Core, Form, MAX_CORNERS, Outline, Part};
+use super::placement::Placement;
+use nebula_voxel::convex::OrientedBox;
+use nebula_voxel::{DVec3, WorldBox};
+use std::sync::Arc;
+
+pub(super) type AnyPart<'a> = Part<AnyCore<'a>>;
+
+/// A convex shape. Meshes and voxels make theirs on demand, so those cannot be borrowed.
+#[derive(Clone)]
+pub(super) enum Held<'a> {
+    Borrowed(&'a dyn Shape),
+    Cuboid(Cuboid),
+    Triangle(Triangle),
+    Owned(Arc<dyn Shape>),
+}
+
+impl Held<'_> {
+    #[inline]
+    fn get(&self) -> &dyn Shape {
+        match self {
+            Self::Borrowed(shape) => *shape,
+            Self::Cuboid(cuboid) => cuboid,
+            Self::Triangle(triangle) => triangle,
+            Self::Owned(shape) => &**shape,
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct AnyCore<'a> {
+    shape: Held<'a>,
+    placement: Placement,
+    closed_form: ClosedForm,
+}
+
+#[derive(Clone)]
+enum ClosedForm {
+    Point(DVec3),
+    Segment([DVec3; 2]),
+    Box(OrientedBox),
+    None,
+}
+
+impl Core for AnyCore<'_> {
+    #[inline(always)]
+    fn form(&self) -> Form<'_> {
+        match &self.closed_form {
+            ClosedForm::Point(core) => core.form(),
+            ClosedForm::Segment(core) => core.form(),
+            ClosedForm::Box(core) => core.form(),
+            ClosedForm::None => Form::Other(self),
+        }
+    }
+}
+
+impl<'a> AnyPart<'a> {
+    /// `None` if the shape is not convex.
+    pub fn new(shape: Held<'a>, placement: Placement) -> Option<Self> {
+        fn parts<C>(part: Part<C>, wrap: fn(C) -> ClosedForm) -> (ClosedForm, f64, WorldBox) {
+            (wrap(part.core), part.radius, part.bounds)
+        }
+        let (closed_form, radius, bounds) = match shape.get().as_typed_shape() {
+            TypedShape::Ball(ball) => parts(Part::ball(ball, &placement), ClosedForm::Point),
+            TypedShape::Capsule(capsule) => {
+                parts(Part::capsule(capsule, &placement), ClosedForm::Segment)
+            }
+            TypedShape::Cuboid(cuboid) => parts(Part::cuboid(cuboid, &placement), ClosedForm::Box),
+            _ => {
+                let (core, radius) = support_map(shape.get())?;
+                let ends = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
+                let bounds = WorldBox::enclosing(ends.map(|end| support(core, &placement, end)));
+                (ClosedForm::None, radius, bounds.grown(radius))
+            }
+        };
+        Some(Self { core: AnyCore { shape, placement, closed_form }, radius, bounds })
+    }
+
+    /// The same shape after a further move.
+    pub fn moved(&self, motion: &Placement) -> Self {
+        Self::new(self.core.shape.clone(), motion.after(&self.core.placement))
+            .expect("it is still convex")
+    }
+
+    /// Half its width where it is narrowest.
+    pub fn thickness(&self) -> f64 {
+        wide_real(self.core.shape.get().ccd_thickness())
+    }
+}
+
+impl AnyCore<'_> {
+    pub fn lowest_point(&self, direction: DVec3) -> DVec3 {
+        support(
+            support_map(self.shape.get()).expect("a part is convex").0,
+            &self.placement,
+            -direction,
+        )
+    }
+
+    pub fn lowest_side(&self, direction: DVec3, near: Option<DVec3>) -> Outline {
+        let (shape, toward) = (self.shape.get(), self.placement.local_vector(-direction));
+        let place = |vertex| self.placement.point(wide(vertex));
+        let rounded = || shape.as_round_convex_polyhedron().map(|round| &round.inner_shape);
+        if let Some(hull) = shape.as_convex_polyhedron().or_else(rounded) {
+            hull_face(hull, toward).map(|index| place(hull.points()[index])).collect()
+        } else if let Some((core, _)) = shape.as_polygonal_feature_map() {
+            let near =
+                self.placement.local_point(near.unwrap_or_else(|| self.lowest_point(direction)));
+            let mut feature = PolygonalFeature::default();
+            core.local_support_feature_toward(narrow(toward), narrow(near), &mut feature);
+            feature.vertices[..feature.num_vertices].iter().copied().map(place).collect()
+        } else {
+            Outline::from_iter([self.lowest_point(direction)])
+        }
+    }
+}
+
+/// The corners of the face that looks most along `toward`, thinned evenly if there are too many.
+/// Parry's own feature is the first four corners, on which a hull with a wide face would rock.
+fn hull_face(hull: &ConvexPolyhedron, toward: DVec3) -> impl Iterator<Item = usize> {
+    let alignment = |normal| wide(normal).dot(toward);
+    let face =
+        hull.faces().iter().max_by(|a, b| alignment(a.normal).total_cmp(&alignment(b.normal)));
+    let corners = face.map_or(&[][..], |face| {
+        &hull.vertices_adj_to_face()[face.first_vertex_or_edge as usize..]
+            [..face.num_vertices_or_edges as usize]
+    });
+    let count = corners.len().min(MAX_CORNERS);
+    (0..count).map(move |i| corners[i * corners.len() / count] as usize)
+}
+
+/// A shape's core and rounding radius.
+fn support_map(shape: &dyn Shape) -> Option<(&dyn SupportMap, f64)> {
+    match shape.as_polygonal_feature_map() {
+        Some((core, radius)) => Some((core, wide_real(radius))),
+        None => shape.as_support_map().map(|whole| (whole, 0.0)),
+    }
+}
+
+fn support(core: &dyn SupportMap, placement: &Placement, direction: DVec3) -> DVec3 {
+    placement.point(wide(core.local_support_point(narrow(placement.local_vector(direction)))))
+}
