@@ -8,7 +8,7 @@ mod stock;
 mod suites;
 mod table;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 use race::Row;
 use std::process::{Command, Stdio};
@@ -23,7 +23,7 @@ pub struct Arguments {
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     scene: Vec<Suite>,
     /// Runs only these set-ups, by the names in the table.
-    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    #[arg(long, value_name = "NAME", value_delimiter = ',', requires = "scene")]
     only: Vec<String>,
     /// Picks other hills and bodies.
     #[arg(long, default_value_t = 0)]
@@ -40,6 +40,10 @@ pub fn run(arguments: &Arguments) -> Result<String> {
         [suite] => {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
             let mut entrants = suite.entrants(arguments.seed);
+            let names = Vec::from_iter(entrants.iter().map(|entrant| entrant.name.as_str()));
+            if let Some(name) = arguments.only.iter().find(|name| !names.contains(&name.as_str())) {
+                bail!("{} has no set-up named {name}, only {}", suite.name(), names.join(", "));
+            }
             entrants.retain(|entrant| {
                 arguments.only.is_empty() || arguments.only.contains(&entrant.name)
             });

@@ -51,7 +51,7 @@ impl WorldCollider for HybridOctreeCollider {
         let (start, sets, terrain) = (Instant::now(), world.sets(), self.shape.terrain());
         dispatch::install(sets.narrow_phase, &self.shape);
         self.revision = terrain.revision();
-        for (surface, shape) in self.shape.by_surface() {
+        for (surface, shape) in self.shape.for_rapier() {
             let collider = self.settings.collider(SharedShape::new(shape));
             let collider = collider.friction(narrow_real(surface.friction));
             self.handles.push(

@@ -16,6 +16,9 @@ const MAX_REACH: f64 = 1024.0;
 /// Bodies in one `[[scatter]]`.
 const MAX_COUNT: usize = 1_000_000;
 
+/// Random places that are tried for a scattered body whose own place has no ground.
+const MAX_RETRIES: usize = 500;
+
 /// The terrain as the first step will see it, made only if a body is placed by it.
 pub(super) struct Ground<'a> {
     scene: &'a Scene,
@@ -148,15 +151,20 @@ impl ScatterTable {
                 _ => Form::Capsule { half_height: 0.6 * half, radius: 0.6 * half },
             };
             ground.check(&form)?;
-            // A sunflower's spiral, which keeps the bodies apart.
-            let (sin, cos) =
-                libm::sincos(index as f64 * std::f64::consts::PI * (3.0 - 5f64.sqrt()));
-            let distance = self.radius.0 * ((index as f64 + 0.5) / self.count as f64).sqrt();
-            let place = center + frame * DVec3::new(cos, 0.0, sin) * distance;
-            let position =
-                ground.above(place, &form, self.above_ground.map_or(1.0, |height| height.0));
-            let position =
-                position.ok_or_else(|| format!("there is no ground at {:.1}", place.0))?;
+            let place = |turns: f64, share: f64| {
+                let (sin, cos) = libm::sincos(turns * std::f64::consts::TAU);
+                center + frame * DVec3::new(cos, 0.0, sin) * self.radius.0 * share.sqrt()
+            };
+            // A sunflower's spiral keeps the bodies apart. Where it has no ground, any place will do.
+            let spiral = place(
+                index as f64 * (3.0 - 5f64.sqrt()) / 2.0,
+                (index as f64 + 0.5) / self.count as f64,
+            );
+            let mut places =
+                [spiral].into_iter().chain((0..MAX_RETRIES).map(|_| place(rng.f64(), rng.f64())));
+            let height = self.above_ground.map_or(1.0, |height| height.0);
+            let position = places.find_map(|place| ground.above(place, &form, height));
+            let position = position.ok_or("there is next to no ground within its radius")?;
             let rotation = rotation(DVec3::new(rng.f64(), rng.f64(), rng.f64()) * 2.0);
             let angular_damping = self.angular_damping.map_or(2.0, |damping| damping.0);
             Ok(Body { rotation, angular_damping, ..Body::new(form, position) })

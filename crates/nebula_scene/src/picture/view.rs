@@ -29,7 +29,7 @@ impl View {
             let radius = (subject.size().length() / 2.0).max(4.0 * scene.grid.voxel_size());
             let back =
                 |rise: f64| scene.grid.up_frame(target) * DVec3::new(0.55, rise, 0.83).normalize();
-            let (distance, clear) = (0.85 * radius / half_height, 0.5 * radius);
+            let (distance, clear) = (0.66 * radius / half_height, 0.5 * radius);
             // Climb until no hill is in the way.
             let is_open = |back: &DVec3| {
                 terrain.cast_ray(target + *back * distance, -*back, distance - clear).is_none()
@@ -68,7 +68,9 @@ fn subject(scene: &Scene, terrain: &Snapshot, bodies: &[BodyState]) -> WorldBox 
         WorldBox::around(state.position, DVec3::splat(2.0 * body.form.reach()))
     };
     // Bodies that fell off the world would drag the view down with them.
-    let is_grounded = |bounds: &WorldBox| terrain.surface(bounds.center()).is_some();
+    let is_grounded = |bounds: &WorldBox| {
+        terrain.cast_ray(bounds.center(), -grid.up(bounds.center()), f64::INFINITY).is_some()
+    };
     let all = |boxes: &mut dyn Iterator<Item = WorldBox>| boxes.reduce(|a, b| a.union(&b));
     let of_world = || {
         let cells = Some(scene.source.region(grid)).filter(|cells| !cells.is_empty());

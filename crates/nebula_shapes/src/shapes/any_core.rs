@@ -2,7 +2,7 @@
 
 use super::convert::{narrow, wide, wide_real};
 use super::parry::shape::{
-    ConvexPolyhedron, Cuboid, PolygonalFeature, Shape, SupportMap, Triangle, TypedShape,
+    ConvexPolyhedron, Cuboid, PolygonalFeature, Shape, ShapeType, SupportMap, Triangle, TypedShape,
 };
 use super::part::{Core, Form, MAX_CORNERS, Outline, Part};
 use super::placement::Placement;
@@ -114,19 +114,49 @@ impl AnyCore<'_> {
                 self.placement.local_point(near.unwrap_or_else(|| self.lowest_point(direction)));
             let mut feature = PolygonalFeature::default();
             core.local_support_feature_toward(narrow(toward), narrow(near), &mut feature);
-            feature.vertices[..feature.num_vertices].iter().copied().map(place).collect()
+            match feature.vertices[..feature.num_vertices] {
+                [start, _, _, _] if is_capped(shape) => {
+                    rim(wide(start)).map(|point| self.placement.point(point)).collect()
+                }
+                ref corners => corners.iter().copied().map(place).collect(),
+            }
         } else {
             Outline::from_iter([self.lowest_point(direction)])
         }
     }
 }
 
-/// The corners of the face that looks most along `toward`, thinned evenly if there are too many.
-/// Parry's own feature is the first four corners, on which a hull with a wide face would rock.
+fn is_capped(shape: &dyn Shape) -> bool {
+    use ShapeType::{Cone, Cylinder, RoundCone, RoundCylinder};
+    matches!(shape.shape_type(), Cylinder | Cone | RoundCylinder | RoundCone)
+}
+
+/// The circle around Y through a point. Parry outlines a cap as a square, which misses an edge of
+/// the ground that crosses it off its middle.
+fn rim(start: DVec3) -> impl Iterator<Item = DVec3> {
+    let (sin, cos) = libm::sincos(std::f64::consts::TAU / MAX_CORNERS as f64);
+    let turn = move |p: &DVec3| Some(DVec3::new(p.x * cos - p.z * sin, p.y, p.x * sin + p.z * cos));
+    std::iter::successors(Some(start), turn).take(MAX_CORNERS)
+}
+
+/// The corners, thinned evenly if there are too many, of the face at the hull's farthest vertex
+/// that looks most along `toward`. Parry's own feature is the first four corners of a face, on which
+/// a hull with a wide face would rock.
 fn hull_face(hull: &ConvexPolyhedron, toward: DVec3) -> impl Iterator<Item = usize> {
-    let alignment = |normal| wide(normal).dot(toward);
-    let face =
-        hull.faces().iter().max_by(|a, b| alignment(a.normal).total_cmp(&alignment(b.normal)));
+    let along = |a, b| wide(a).dot(toward).total_cmp(&wide(b).dot(toward));
+    let vertices = hull
+        .vertices()
+        .iter()
+        .zip(hull.points())
+        .filter(|(vertex, _)| vertex.num_adj_faces_or_edge > 0);
+    let faces = vertices.max_by(|a, b| along(*a.1, *b.1)).map_or(&[][..], |(vertex, _)| {
+        &hull.faces_adj_to_vertex()[vertex.first_adj_face_or_edge as usize..]
+            [..vertex.num_adj_faces_or_edge as usize]
+    });
+    let face = faces
+        .iter()
+        .map(|&face| &hull.faces()[face as usize])
+        .max_by(|a, b| along(a.normal, b.normal));
     let corners = face.map_or(&[][..], |face| {
         &hull.vertices_adj_to_face()[face.first_vertex_or_edge as usize..]
             [..face.num_vertices_or_edges as usize]

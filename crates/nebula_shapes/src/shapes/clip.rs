@@ -1,6 +1,7 @@
 //! The points where a convex part meets a block.
 
 use super::part::{Core, Outline, Part};
+use super::tolerance::ALONGSIDE;
 use nebula_voxel::DVec3;
 use nebula_voxel::convex::{Block, Separation};
 
@@ -35,13 +36,14 @@ pub(super) fn clip(
             let is_whole = separation.face.is_some() && chosen & !mask(side, over_face) == 0;
             let mut outlines;
             if !is_whole {
+                let face = face.corners().map(|index| block.corner(index));
+                if let (&[a, b], None) = (side, separation.face) {
+                    let ends = along_edge([a, b], face, normal)
+                        .map(|(end, gap)| (end - normal * part.radius, gap - part.radius));
+                    ends.filter(|(_, gap)| *gap <= reach).for_each(|(end, gap)| emit(end, gap));
+                }
                 outlines = [Outline::new(), Outline::new()];
-                corners = cut_to_face(
-                    side,
-                    face.corners().map(|index| block.corner(index)),
-                    normal,
-                    &mut outlines,
-                );
+                corners = cut_to_face(side, face, normal, &mut outlines);
                 chosen = within_reach(corners);
             }
             while chosen != 0 {
@@ -60,6 +62,28 @@ fn mask(corners: &[DVec3], test: impl Fn(DVec3) -> bool) -> u32 {
         .iter()
         .enumerate()
         .fold(0, |bits, (index, &corner)| bits | u32::from(test(corner)) << index)
+}
+
+/// The ends of the stretch over which a segment lies along the face's highest edge, with their
+/// gaps. Cutting would keep at most one, since the segment is as much beside the face as over it.
+fn along_edge(
+    [a, b]: [DVec3; 2],
+    face: [DVec3; 4],
+    normal: DVec3,
+) -> impl Iterator<Item = (DVec3, f64)> {
+    let edges = (0..4).map(|index| (face[index], face[(index + 1) % 4]));
+    let highest = edges.max_by(|p, q| (p.0 + p.1).dot(normal).total_cmp(&(q.0 + q.1).dot(normal)));
+    let (start, end) = highest.unwrap_or_default();
+    let nearest = |point: DVec3, from: DVec3, to: DVec3| {
+        from.lerp(to, ((point - from).dot(to - from) / from.distance_squared(to)).clamp(0.0, 1.0))
+    };
+    [a, b].into_iter().filter_map(move |tip| {
+        let on_edge = nearest(tip, start, end);
+        let point = nearest(on_edge, a, b);
+        let gap = (point - on_edge).dot(normal);
+        (on_edge.distance_squared(point - normal * gap) < ALONGSIDE * ALONGSIDE)
+            .then_some((point, gap))
+    })
 }
 
 fn cut_to_face<'a>(

@@ -15,6 +15,10 @@ use crate::ledger::{Account, Ledger};
 use nebula_voxel::{DVec3, Material, Phase, RegionBounds, Terrain, WorldPoint};
 use smallvec::SmallVec;
 
+/// With this lever arm, in metres, Rapier reuses contacts until a body turns by a tenth of a degree:
+/// while it rests or slides, but not while it rolls, when stale contacts would make it bob.
+const REUSE_ARM: Real = 30.0;
+
 /// How a material behaves in a contact.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Surface {
@@ -41,20 +45,32 @@ pub struct TerrainShape {
     /// If set, it makes contacts only on materials with this surface.
     surface: Option<Surface>,
     is_primary: bool,
+    is_for_rapier: bool,
     pair_bytes: Ledger,
 }
 
 impl TerrainShape {
     /// The shape whose own origin lies at `origin` in the terrain's world.
     pub fn new(terrain: Terrain, origin: WorldPoint) -> Self {
-        Self { terrain, origin, surface: None, is_primary: true, pair_bytes: Ledger::default() }
+        Self {
+            terrain,
+            origin,
+            surface: None,
+            is_primary: true,
+            is_for_rapier: false,
+            pair_bytes: Ledger::default(),
+        }
     }
 
-    /// This shape, split into one for each surface that the terrain's solid materials have.
+    /// This shape as Rapier's colliders need it: one for each surface among the solid materials.
     ///
-    /// A collider has one friction and restitution, so each surface needs its own. Each shape makes
-    /// the contacts on its own materials. The first also answers every query, for all of them.
-    pub fn by_surface(&self) -> Vec<(Surface, Self)> {
+    /// A collider has one friction and restitution, so each shape makes only the contacts on its
+    /// own materials. The first also answers every query, for all of them.
+    ///
+    /// Their `compute_local_aabb` is a small box; `compute_aabb` is true. Rapier reads the former only
+    /// as a lever arm when it decides whether a pair has moved enough to need new contacts, and an
+    /// arm as long as the world would make it renew those of every resting body on every step.
+    pub fn for_rapier(&self) -> Vec<(Surface, Self)> {
         let solids =
             self.terrain.materials().iter().map(|(_, material)| material).filter(|m| m.solid);
         let mut surfaces = Vec::new();
@@ -66,7 +82,10 @@ impl TerrainShape {
         }
         let shape = |(index, &surface)| {
             let only = (surfaces.len() > 1).then_some(surface);
-            (surface, Self { surface: only, is_primary: index == 0, ..self.clone() })
+            (
+                surface,
+                Self { surface: only, is_primary: index == 0, is_for_rapier: true, ..self.clone() },
+            )
         };
         surfaces.iter().enumerate().map(shape).collect()
     }
@@ -109,6 +128,11 @@ impl TerrainShape {
 
     pub(super) fn new_account(&self) -> Account {
         Account::new(&self.pair_bytes)
+    }
+
+    /// The whole grid, since an edit may put ground anywhere in it.
+    fn bounds(&self) -> Aabb {
+        narrow_box(&self.terrain.grid().bounds().translated(-self.origin.0))
     }
 
     #[inline]
@@ -206,13 +230,20 @@ impl PointQuery for TerrainShape {
 }
 
 impl Shape for TerrainShape {
-    /// The whole grid, since an edit may put ground anywhere in it.
     fn compute_local_aabb(&self) -> Aabb {
-        narrow_box(&self.terrain.grid().bounds().translated(-self.origin.0))
+        if self.is_for_rapier {
+            Aabb::new(Vector::ZERO, Vector::X * REUSE_ARM)
+        } else {
+            self.bounds()
+        }
+    }
+
+    fn compute_aabb(&self, pose: &Pose) -> Aabb {
+        self.bounds().transform_by(pose)
     }
 
     fn compute_local_bounding_sphere(&self) -> BoundingSphere {
-        self.compute_local_aabb().bounding_sphere()
+        self.bounds().bounding_sphere()
     }
 
     fn clone_dyn(&self) -> Box<dyn Shape> {

@@ -8,6 +8,9 @@ pub(super) const SLOP: f64 = 0.005;
 /// normals flicker, and it bounds how far a body sinks before a better normal is taken.
 pub(super) const FLUSH: f64 = SLOP / 5.0;
 
+/// A straight side this near to an edge, sideways, lies along it. More would let a thin rod hover.
+pub(super) const ALONGSIDE: f64 = SLOP * 4.0;
+
 /// Shallower overlaps never count as burial, however thin the body.
 pub(super) const LEAST_BURIAL: f64 = SLOP * 2.0;
 

@@ -1,0 +1,6 @@
+//! The program, run as users run it.
+
+mod bad_input;
+mod program;
+mod real_files;
+mod run;

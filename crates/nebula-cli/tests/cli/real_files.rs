@@ -1,0 +1,98 @@
+//! Other people's files, which are not part of the project. These tests run when the folder that
+//! `NEBULA_DATA` names, or `../shared/data` beside the checkout, is there.
+
+use crate::program::*;
+use nebula_voxel::{DVec3, Grid, Terrain, WorldBox};
+use serde_json::json;
+use std::fmt::Write;
+
+pub fn data(name: &str) -> Option<String> {
+    let beside = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/data");
+    let path = format!("{}/{name}", std::env::var("NEBULA_DATA").unwrap_or(beside.into()));
+    std::fs::exists(&path).unwrap().then_some(path)
+}
+
+/// Drops bodies on a lattice over the file's ground. Each must sleep on it, or fall off its edge.
+fn check_bodies_rest(path: &str, scale: f64, area: WorldBox) {
+    let source = match nebula_io::load(path).unwrap() {
+        nebula_io::Import::Heights(map) => {
+            nebula_io::Import::Heights(map.with_scale(scale, 0.0).unwrap())
+        }
+        model => model,
+    };
+    let terrain = Terrain::new(Grid::flat(1.0).unwrap(), source.into_source());
+    let mut scene =
+        format!("steps = 900\n[world.source]\nfile = '{path}'\nheight_scale = {scale}\n");
+    for index in 0..144 {
+        let share =
+            DVec3::new(f64::from(index % 12) + 0.5, 0.0, f64::from(index / 12) + 0.5) / 12.0;
+        let place = (area.min + area.size() * share).floor() + 0.5;
+        if terrain.surface_height(place).is_some()
+            && (area.size().x > 24.0 || index % 6 == 0 && index / 12 % 6 == 0)
+        {
+            let form = [
+                "cuboid = [0.3, 0.3, 0.3]",
+                "ball = 0.3",
+                "capsule = [0.1, 0.25]",
+                "cylinder = [0.2, 0.3]",
+            ][index as usize % 4];
+            writeln!(scene, "[[body]]\n{form}\nposition = {place}\nabove_ground = 1\nrotation = [0.2, 0.4, 0.1]\nangular_damping = 3").unwrap();
+        }
+    }
+    let report = Program::with_scene(&scene).run();
+    let (mut resting, floor) = (0, area.min.y - 10.0);
+    for body in list(&report["bodies"]).iter().filter(|body| vector(&body["position"]).y > floor) {
+        let position = vector(&body["position"]);
+        let is_clear = |half| {
+            terrain.push_out_box(&WorldBox::around(position, DVec3::splat(half)))
+                == Some(DVec3::ZERO)
+        };
+        assert!(body["sleeping"] == true && is_clear(0.11) && !is_clear(0.53), "{path}: {body}");
+        resting += 1;
+    }
+    assert!(resting > 0 && resting * 4 >= list(&report["bodies"]).len() * 3, "{path}: {resting}");
+}
+
+#[test]
+fn voxel_scenes_give_their_figures_and_hold_bodies() {
+    for (name, voxels, size) in [
+        ("study", 751_164, [325, 151, 274]),
+        ("nested_hidden", 16_188, [50, 41, 128]),
+        ("multiple_model_scene", 12_926, [106, 16, 106]),
+        ("mirrored_transforms", 621_096, [256, 50, 256]),
+        ("placeholder", 4, [2, 2, 2]),
+        ("scene_church1", 181_774, [124, 24, 123]),
+        ("scene_store8", 441_118, [117, 61, 124]),
+    ] {
+        let Some(path) = data(&format!("vox/{name}.vox")) else { continue };
+        let info = Program::with_scene("").json(&["info", &path]);
+        assert_eq!((&info["voxels"], &info["size"]), (&json!(voxels), &json!(size)), "{name}");
+        let low = vector(&info["low_corner"]);
+        check_bodies_rest(&path, 1.0, WorldBox::new(low, low + vector(&info["size"])));
+    }
+}
+
+#[test]
+fn height_maps_give_their_figures_and_hold_bodies() {
+    for (name, side, min, max, scale) in [
+        ("N44W072.hgt", 1201, 115.0, 1908.0, 0.05),
+        ("alps_montblanc_16bit.png", 647, 0.0, 65535.0, 0.001),
+        ("fuji_terrain_rgb.png", 512, 13.7, 3751.0, 0.03),
+    ] {
+        let Some(path) = data(&format!("height/{name}")) else { continue };
+        let info = Program::with_scene("").json(&["info", &path]);
+        assert_eq!((&info["width"], &info["height"]), (&json!(side), &json!(side)), "{name}");
+        let range = ["min", "max"].map(|key| info[key].as_f64().unwrap());
+        assert!((range[0] - min).abs() < 0.05 && (range[1] - max).abs() < 0.5, "{name}: {range:?}");
+        check_bodies_rest(&path, scale, WorldBox::new([0.0; 3], [f64::from(side); 3]));
+    }
+}
+
+#[test]
+fn the_top_of_an_srtm_tile_is_at_its_row_and_column() {
+    let Some(path) = data("height/N44W072.hgt") else { return };
+    let scene = format!(
+        "steps = 1\n[world.source]\nfile = '{path}'\n[[ray]]\norigin = [836.5, 2000, 875.5]\ndirection = [0, -1, 0]"
+    );
+    assert_eq!(Program::with_scene(&scene).run()["rays"][0]["distance"], 92.0);
+}

@@ -1,0 +1,163 @@
+use crate::program::*;
+use nebula_voxel::DVec3;
+use serde_json::{Value, json};
+
+const SCENE: &str = r##"
+steps = 200
+
+[world]
+kind = "flat"
+voxel_size = 0.5
+origin = [-2, 1, -2]
+
+[world.source]
+file = "heights.r16"
+height_scale = 0.25
+height_offset = 1
+
+[physics]
+precision = "f64"
+
+[[material]]
+id = 2
+color = "#ff0000"
+
+[[edit]]
+step = 100
+sphere = { center = [0, 3, 0], radius = 1 }
+material = 0
+
+[[edit]]
+box = { min = [4, 3, 4], max = [5, 4, 5] }
+material = 2
+
+[[body]]
+ball = 0.2
+position = [0, 4, 0]
+
+[[body]]
+cuboid = [0.5, 0.5, 0.5]
+position = [3, 3.5, 0]
+lock_rotations = true
+
+[[push]]
+step = 60
+body = 1
+velocity = [3, 0, 0]
+
+[[ray]]
+origin = [4.5, 9, 4.5]
+direction = [0, -2, 0]
+
+[[ray]]
+origin = [4.5, 9, 4.5]
+direction = [0, -1, 0]
+max_distance = 4.9
+
+[camera]
+size = [160, 90]
+"##;
+
+/// The scene, on level ground whose top is at y = 3.
+fn program(scene: &str) -> Program {
+    let program = Program::with_scene(scene);
+    program.write("heights.r16", &[4, 0].repeat(400));
+    program
+}
+
+#[test]
+fn every_key_has_its_effect_at_both_precisions() {
+    for precision in ["f32", "f64"] {
+        let report = program(&SCENE.replace("f64", precision)).run();
+        let [ball, slider] = [0, 1].map(|index| vector(&report["bodies"][index]["position"]));
+        assert!(ball.abs_diff_eq(DVec3::new(0.0, 2.2, 0.0), 0.002), "{ball}");
+        assert!(slider.abs_diff_eq(DVec3::new(3.0 + 9.0 / 9.81, 3.5, 0.0), 0.03), "{slider}");
+        assert_eq!(report["bodies"][1]["sleeping"], true);
+        assert_eq!(
+            report["rays"],
+            json!([{ "distance": 5.0, "normal": [0.0, 1.0, 0.0], "material": 2 }, null])
+        );
+        assert_eq!((list(&report["step_us"]).len(), &report["characters"]), (200, &json!([])));
+        assert_eq!(report["metrics"]["strategy_name"], "hybrid");
+    }
+}
+
+#[test]
+fn a_trace_has_a_line_for_each_step_and_events_come_before_theirs() {
+    let program = program(SCENE);
+    let report = program.json(&["run", "scene.toml", "--trace", "trace.jsonl"]);
+    let trace = String::from_utf8(program.read("trace.jsonl")).unwrap();
+    let lines =
+        Vec::from_iter(trace.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()));
+    assert_eq!(
+        (lines.len(), &lines[199]["step"], &lines[199]["bodies"]),
+        (200, &json!(199), &report["bodies"])
+    );
+    let speed =
+        |step: usize, body: usize| vector(&lines[step]["bodies"][body]["velocity"]).length();
+    assert!(speed(59, 1) == 0.0 && speed(60, 1) > 2.8);
+    assert!(speed(99, 0) == 0.0 && speed(100, 0) > 0.16);
+}
+
+#[test]
+fn the_hash_follows_the_scene_and_not_how_it_is_saved_or_run() {
+    let hash = |scene: &str, threads| {
+        program(scene).json(&["run", "scene.toml", "--threads", threads])["hash"].clone()
+    };
+    assert_eq!(hash(SCENE, "1"), hash(&format!("\u{feff}{}", SCENE.replace('\n', "\r\n")), "3"));
+    assert_ne!(hash(SCENE, "1"), hash(&SCENE.replace("[3, 0, 0]", "[3.001, 0, 0]"), "1"));
+}
+
+#[test]
+fn rays_see_the_ground_with_no_step_at_all() {
+    assert_eq!(
+        program(&SCENE.replace("steps = 200", "steps = 0")).run()["rays"][0]["distance"],
+        5.0
+    );
+}
+
+#[test]
+fn a_picture_shows_ground_edits_and_bodies() {
+    let program =
+        program(&SCENE.replace("[camera]", "[camera]\neye = [2, 14, 12]\ntarget = [2, 3, 2]"));
+    let summary = program.call(&["run", "scene.toml", "--picture", "final.png"]).unwrap();
+    assert!(summary.contains("bodies    2, of which 2 asleep"), "{summary}");
+    let mut reader =
+        png::Decoder::new(std::io::Cursor::new(program.read("final.png"))).read_info().unwrap();
+    let mut bytes = vec![0; 160 * 90 * 3];
+    assert_eq!(reader.next_frame(&mut bytes).unwrap().buffer_size(), bytes.len());
+    let count =
+        |test: fn(&[u8; 3]) -> bool| bytes.as_chunks().0.iter().filter(|pixel| test(pixel)).count();
+    let (sky, grey) =
+        (count(|&[r, _, b]| b > 220 && r > 190), count(|&[r, _, b]| r < 190 && r.abs_diff(b) < 30));
+    let (red_cells, yellow_box) =
+        (count(|&[r, g, _]| r > 150 && g < 60), count(|&[r, g, b]| r > 200 && g > 150 && b < 90));
+    assert!(
+        sky > 3000 && grey > 3000 && red_cells > 30 && yellow_box > 30,
+        "{sky} {grey} {red_cells} {yellow_box}"
+    );
+}
+
+#[test]
+fn every_bundled_scene_runs_and_its_bodies_settle() {
+    for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../scenes")).unwrap() {
+        let path = entry.unwrap().path();
+        let report = Program::with_scene("").json(&["run", path.to_str().unwrap()]);
+        let asleep = list(&report["bodies"]).iter().filter(|body| body["sleeping"] == true).count();
+        assert!(
+            asleep * 10 >= list(&report["bodies"]).len() * 9 && asleep > 0,
+            "{path:?}: {asleep}"
+        );
+    }
+}
+
+#[test]
+fn bench_reports_each_set_up_against_the_fastest_stock_one() {
+    let results =
+        Program::with_scene("").json(&["bench", "--scene", "coarse", "--only", "hybrid,voxels"]);
+    let [ours, stock] = list(&results["rows"]) else { panic!("{results}") };
+    let median = |row: &Value| row["median_step_us"].as_f64().unwrap();
+    assert_eq!((&ours["setup"], &stock["ratio"]), (&json!("hybrid"), &json!(1.0)));
+    assert!((ours["ratio"].as_f64().unwrap() - median(stock) / median(ours)).abs() < 1e-9);
+    assert!(ours["resolve_us"].is_f64() && stock["resolve_us"].is_null());
+}
