@@ -55,14 +55,16 @@ pub fn run(arguments: &Arguments) -> Result<String> {
         .transpose()?;
 
     let (mut simulation, progress) = (scene.start(), crate::progress_bar(scene.steps));
-    while let Some(step) = simulation.step() {
+    while let Some(step) =
+        simulation.step().with_context(|| arguments.scene.display().to_string())?
+    {
         if let Some(trace) = &mut trace {
             let line = json!({ "step": step, "bodies": simulation.bodies(), "characters": [] });
             trace.write(|file| Ok(writeln!(file, "{line}")?))?;
         }
         progress.inc(1);
     }
-    let report = simulation.finish();
+    let report = simulation.finish()?;
     if let Some(mut trace) = trace {
         trace.write(|file| Ok(file.flush()?))?;
     }

@@ -20,7 +20,7 @@ pub enum Fault {
     #[error(transparent)]
     Io(#[from] std::io::Error),
     /// Its extension is not one that is read.
-    #[error("unknown kind of file; the known extensions are .vox, .r16, .hgt and .png")]
+    #[error("unknown kind of file; the known extensions are .vox, .r16, .hgt, .png and .tif")]
     UnknownFormat,
     /// It breaks the rules of its format.
     #[error("not a valid {format} file: {cause}")]

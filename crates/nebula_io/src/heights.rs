@@ -5,7 +5,7 @@ use nebula_voxel::HeightMap;
 use png::{BitDepth, Decoder, Transformations};
 
 /// A square of 32,768 on a side.
-const MAX_SAMPLES: u64 = 1 << 30;
+pub(crate) const MAX_SAMPLES: u64 = 1 << 30;
 
 /// Deflate packs no tighter than this, so a header that promises more is lying.
 const MAX_DEFLATE_RATIO: u64 = 1032;

@@ -9,6 +9,7 @@
 //! ```
 
 mod error;
+mod geotiff;
 mod heights;
 mod model;
 mod vox;
@@ -51,6 +52,8 @@ pub enum Format {
     Hgt,
     /// Grey heights of 8 or 16 bits, or Terrain-RGB.
     Png,
+    /// A TIFF of integer or float heights, with or without GeoTIFF's tags.
+    Tiff,
 }
 
 impl Format {
@@ -61,6 +64,7 @@ impl Format {
             "r16" => Some(Self::R16),
             "hgt" => Some(Self::Hgt),
             "png" => Some(Self::Png),
+            "tif" | "tiff" => Some(Self::Tiff),
             _ => None,
         }
     }
@@ -74,6 +78,7 @@ impl Format {
             Self::Vox => vox::read(bytes).map(Import::Model),
             Self::R16 => heights::read_r16(bytes).map(Import::Heights),
             Self::Hgt => heights::read_hgt(bytes).map(Import::Heights),
+            Self::Tiff => geotiff::read(bytes).map(Import::Heights),
             Self::Png => heights::read_png(bytes).map(Import::Heights),
         }
     }

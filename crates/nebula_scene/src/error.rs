@@ -1,4 +1,4 @@
-//! Why a scene was not loaded.
+//! Why a scene was not loaded, or did not run to its end.
 
 use std::path::PathBuf;
 
@@ -11,5 +11,15 @@ pub struct Error {
     /// The line at fault, from 1.
     pub line: Option<usize>,
     /// What is wrong.
+    pub cause: String,
+}
+
+/// A step that could not be taken.
+#[derive(Debug, thiserror::Error)]
+#[error("at step {step}: {cause}")]
+pub struct RunError {
+    /// Which.
+    pub step: usize,
+    /// Why. Bodies are named by their places in the scene.
     pub cause: String,
 }

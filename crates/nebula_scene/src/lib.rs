@@ -15,9 +15,9 @@
 //!     position = [4, 3, 4]
 //! "#;
 //! let scene = Scene::parse(text, "example.toml".as_ref())?;
-//! let report = scene.start().finish();
+//! let report = scene.start().finish()?;
 //! assert!((report.bodies[0].position[1] - 1.5).abs() < 0.002);
-//! # Ok::<(), nebula_scene::Error>(())
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 // One source serves both precisions.
@@ -29,7 +29,7 @@ mod picture;
 mod report;
 mod scene;
 
-pub use error::Error;
+pub use error::{Error, RunError};
 pub use picture::Picture;
 pub use report::{BodyState, RayState, Report, Simulation};
 pub use scene::{Body, Camera, Form, Push, Ray, Scene, TimedEdit};

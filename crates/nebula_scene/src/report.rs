@@ -1,19 +1,25 @@
 //! What a run tells, whatever its precision.
 
-use crate::Picture;
+use crate::{Picture, RunError};
 use nebula_physics::ColliderMetrics;
 use serde::Serialize;
 
 /// A scene that is being run.
 pub trait Simulation {
     /// Takes the next step, if one is left, and returns its number.
-    fn step(&mut self) -> Option<usize>;
+    ///
+    /// # Errors
+    /// If the step would not be simulated truly.
+    fn step(&mut self) -> Result<Option<usize>, RunError>;
 
     /// The bodies now, in the scene's order.
     fn bodies(&self) -> Vec<BodyState>;
 
     /// Takes the steps that are left, and casts the rays.
-    fn finish(&mut self) -> Report;
+    ///
+    /// # Errors
+    /// As [`Self::step`].
+    fn finish(&mut self) -> Result<Report, RunError>;
 
     /// Draws the terrain and the bodies as they are now, on the global Rayon pool.
     fn picture(&self) -> Picture;

@@ -4,18 +4,21 @@ use super::physics::rapier::prelude::*;
 use super::physics::shapes::convert::{
     narrow, narrow_real, narrow_rotation, wide, wide_real, wide_rotation,
 };
-use super::physics::{self, WorldCollider};
+use super::physics::{self, ColliderSettings, Stepper, WorldCollider};
 use crate::picture::{self, BodyHit};
-use crate::{BodyState, Form, Picture, RayState, Report, Scene, Simulation, report};
-use nebula_voxel::{DVec3, Terrain, WorldPoint};
+use crate::{BodyState, Form, Picture, RayState, Report, RunError, Scene, Simulation, report};
+use nebula_voxel::{DVec3, Terrain, WorldBox, WorldPoint};
 use std::time::Instant;
+
+/// Nearer than this to Rapier's origin, in metres, f32 is as good as a scene needs.
+const NEAR: f64 = 128.0;
 
 /// A scene in a Rapier world.
 pub struct Run<'a> {
     scene: &'a Scene,
     terrain: Terrain,
     world: PhysicsWorld,
-    ground: Box<dyn WorldCollider>,
+    stepper: Stepper,
     bodies: Vec<RigidBodyHandle>,
     edits_done: usize,
     pushes_done: usize,
@@ -25,31 +28,33 @@ pub struct Run<'a> {
 impl<'a> Run<'a> {
     /// A run on the strategy that the scene names.
     pub fn new(scene: &'a Scene) -> Self {
-        Self::on_ground(scene, |terrain| physics::collider_for(terrain, &scene.physics))
+        Self::on_ground(scene, |terrain, settings| {
+            physics::collider_for(terrain, &scene.physics, settings)
+        })
     }
 
     /// A run on any ground.
     pub fn on_ground(
         scene: &'a Scene,
-        ground: impl FnOnce(&Terrain) -> Box<dyn WorldCollider>,
+        ground: impl FnOnce(&Terrain, ColliderSettings) -> Box<dyn WorldCollider>,
     ) -> Self {
         let (terrain, mut world) = (scene.terrain(), PhysicsWorld::new());
-        world.gravity = Vector::Y * narrow_real(scene.physics.gravity);
+
         world.integration_parameters.dt = narrow_real(scene.physics.timestep);
-        let mut ground = ground(&terrain);
-        ground.init(&mut world);
+        let settings = ColliderSettings { origin: first_origin(scene), ..Default::default() };
+        let stepper = Stepper::on(&mut world, ground(&terrain, settings), scene.physics.gravity);
         // This lets queries find the ground before the first step.
         world.detect_collisions(&(), &());
         let bodies = scene
             .bodies
             .iter()
-            .map(|body| world.insert(rigid_body(body), collider(body)).0)
+            .map(|body| world.insert(rigid_body(body, &stepper), collider(body)).0)
             .collect();
         Self {
             scene,
             terrain,
             world,
-            ground,
+            stepper,
             bodies,
             edits_done: 0,
             pushes_done: 0,
@@ -60,13 +65,22 @@ impl<'a> Run<'a> {
     /// Asks for the push that would free each body, and returns how many need one.
     pub fn resolve_collisions(&self) -> usize {
         let pushes = self.bodies.iter().map(|&body| {
-            self.ground.resolve_collision(&self.world.bodies[body], &self.world.colliders)
+            self.stepper.ground().resolve_collision(&self.world.bodies[body], &self.world.colliders)
         });
         pushes.filter(|push| *push != Some(Vector::ZERO)).count()
     }
 
     fn cast(&self, ray: &crate::Ray) -> Option<RayState> {
-        let (origin, direction) = (narrow(ray.origin.0), narrow(ray.direction));
+        let exact = self.terrain.cast_ray(ray.origin, ray.direction, ray.max_distance);
+        let (origin, direction) = (self.stepper.to_local(ray.origin), narrow(ray.direction));
+        // Where f32 would move the ray, the terrain itself answers.
+        if self.stepper.to_world(origin) != ray.origin || wide(direction) != ray.direction {
+            return exact.map(|hit| RayState {
+                distance: hit.distance,
+                normal: hit.normal.to_array(),
+                material: hit.material.0,
+            });
+        }
         let (reach, filter) =
             (narrow_real(ray.max_distance).min(Real::MAX), QueryFilter::only_fixed());
         let (_, hit) = self.world.cast_ray_and_get_normal(
@@ -75,19 +89,21 @@ impl<'a> Run<'a> {
             true,
             filter,
         )?;
-        let cell = self.terrain.cast_ray(wide(origin), wide(direction), f64::INFINITY)?;
         let normal = wide(hit.normal).to_array();
         Some(RayState {
             distance: wide_real(hit.time_of_impact),
             normal,
-            material: cell.material.0,
+            material: exact?.material.0,
         })
     }
 }
 
 impl Simulation for Run<'_> {
-    fn step(&mut self) -> Option<usize> {
-        let step = Some(self.step_us.len()).filter(|&step| step < self.scene.steps)?;
+    fn step(&mut self) -> Result<Option<usize>, RunError> {
+        let step = self.step_us.len();
+        if step >= self.scene.steps {
+            return Ok(None);
+        }
         for push in
             self.scene.pushes[self.pushes_done..].iter().take_while(|push| push.step <= step)
         {
@@ -98,34 +114,40 @@ impl Simulation for Run<'_> {
         }
         let start = Instant::now();
         self.edits_done = self.scene.apply_edits(&self.terrain, self.edits_done, step);
-        self.ground.update(&mut self.world);
-        self.world.step();
+        self.stepper
+            .step(&mut self.world)
+            .map_err(|cause| RunError { step, cause: cause.to_string() })?;
         self.step_us.push(start.elapsed().as_nanos() as f64 / 1e3);
-        Some(step)
+        Ok(Some(step))
     }
 
     fn bodies(&self) -> Vec<BodyState> {
-        let state = |body: &RigidBody| BodyState {
-            position: wide(body.translation()).to_array(),
+        let state = |handle, body: &RigidBody| BodyState {
+            position: self
+                .stepper
+                .position(&self.world.bodies, handle)
+                .unwrap_or_default()
+                .0
+                .to_array(),
             rotation: crate::file::axis_times_angle(wide_rotation(*body.rotation())).to_array(),
             velocity: wide(body.linvel()).to_array(),
             spin: wide(body.angvel()).to_array(),
             sleeping: body.is_sleeping(),
         };
-        self.bodies.iter().map(|&handle| state(&self.world.bodies[handle])).collect()
+        self.bodies.iter().map(|&handle| state(handle, &self.world.bodies[handle])).collect()
     }
 
-    fn finish(&mut self) -> Report {
-        while self.step().is_some() {}
+    fn finish(&mut self) -> Result<Report, RunError> {
+        while self.step()?.is_some() {}
         self.edits_done = self.scene.apply_edits(&self.terrain, self.edits_done, self.scene.steps);
         let bodies = self.bodies();
-        Report {
+        Ok(Report {
             hash: report::digest(&bodies),
             bodies,
             rays: self.scene.rays.iter().map(|ray| self.cast(ray)).collect(),
             step_us: self.step_us.clone(),
-            metrics: self.ground.metrics(),
-        }
+            metrics: self.stepper.ground().metrics(),
+        })
     }
 
     fn picture(&self) -> Picture {
@@ -139,7 +161,7 @@ impl Simulation for Run<'_> {
         );
         let all = (!parts.is_empty()).then(|| Compound::new(parts));
         let cast = |origin: WorldPoint, direction: DVec3, reach: f64| {
-            let ray = Ray::new(narrow(origin.0), narrow(direction));
+            let ray = Ray::new(self.stepper.to_local(origin), narrow(direction));
             let hit =
                 all.as_ref()?.cast_local_ray_and_get_normal(&ray, narrow_real(reach), true)?;
             Some(BodyHit {
@@ -152,11 +174,23 @@ impl Simulation for Run<'_> {
     }
 }
 
-fn rigid_body(body: &crate::Body) -> RigidBodyBuilder {
+/// In f32, the middle of the bodies, unless the world's own origin is about as good.
+fn first_origin(scene: &Scene) -> WorldPoint {
+    let spread = WorldBox::enclosing(scene.bodies.iter().map(|body| body.position.0));
+    let is_far = spread.center().abs().max_element() > NEAR.max(spread.size().max_element() / 4.0);
+    let is_f32 = size_of::<Real>() == 4;
+    if is_f32 && is_far && !scene.bodies.is_empty() {
+        spread.center().round().into()
+    } else {
+        WorldPoint::default()
+    }
+}
+
+fn rigid_body(body: &crate::Body, stepper: &Stepper) -> RigidBodyBuilder {
     let locked =
         if body.lock_rotations { LockedAxes::ROTATION_LOCKED } else { LockedAxes::empty() };
     RigidBodyBuilder::dynamic()
-        .pose(Pose::from_parts(narrow(body.position.0), narrow_rotation(body.rotation)))
+        .pose(Pose::from_parts(stepper.to_local(body.position), narrow_rotation(body.rotation)))
         .linvel(narrow(body.velocity))
         .angvel(narrow(body.spin))
         .angular_damping(narrow_real(body.angular_damping))

@@ -1,7 +1,7 @@
 //! The distance between two convex sets, by the Gilbert–Johnson–Keerthi algorithm.
 //!
-//! Parry's version works at the world's precision. In f32 its normals are too rough for a cone or a
-//! cylinder to fall asleep on an edge, so this one works in f64 for both.
+//! Parry's version works at the world's precision. This one is in f64 like the rest of the geometry,
+//! so that a query far from the origin is as true in f32 worlds as in f64 ones.
 
 use arrayvec::ArrayVec;
 use nebula_voxel::DVec3;

@@ -1,5 +1,7 @@
 #![doc = include_str!("../README.md")]
 
+pub use nebula_cubesphere as cubesphere;
+pub use nebula_mesh as mesh;
 pub use nebula_voxel::*;
 
 #[cfg(feature = "io")]

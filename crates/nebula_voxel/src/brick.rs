@@ -38,7 +38,14 @@ impl BrickCells {
     /// and the true cell in the middle of it.
     pub fn samples(min: Cell, level: u8) -> impl Iterator<Item = (Cell, Cell)> {
         let offsets = RegionBounds::octant(Cell::default(), LEVEL).cells();
-        offsets.map(move |offset| (offset, min + ((offset.0 << level) + (1 << level >> 1))))
+        offsets
+            .map(move |offset| (offset, min + offset.0.map(|offset| Self::middle(offset, level))))
+    }
+
+    /// How many true cells lie before the middle of the cell at `offset`, if each is 2^`level` wide.
+    #[inline]
+    pub(crate) fn middle(offset: i32, level: u8) -> i32 {
+        (offset << level) + (1 << level >> 1)
     }
 
     /// The 16 cells along X at an offset in Y and Z.

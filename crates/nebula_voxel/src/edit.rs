@@ -99,8 +99,12 @@ pub(crate) enum Stroke<'a> {
 
 impl EditShape {
     pub(crate) fn strokes<'a>(&'a self, grid: &'a Grid) -> Vec<Stroke<'a>> {
+        let editable =
+            |region: RegionBounds| region.with_layers(grid.layers()).intersection(&region);
         let bounds = match self {
-            Self::Cells(region) => return grid.clip(region).map(Stroke::Cells).collect(),
+            Self::Cells(region) => {
+                return grid.clip(region).filter_map(editable).map(Stroke::Cells).collect();
+            }
             Self::Box(bounds) if grid.is_aligned() => {
                 let min = -(grid.to_grid(bounds.min).0 - 0.5 - TIE);
                 let max = grid.to_grid(bounds.max).0 + 0.5 + TIE;
@@ -112,7 +116,7 @@ impl EditShape {
             Self::Sphere { center, radius } => WorldBox::around(*center, DVec3::splat(*radius)),
         };
         let stroke = |region| Stroke::Shaped(ShapeStencil { shape: self, grid, region });
-        grid.regions_around(&bounds).into_iter().map(stroke).collect()
+        grid.regions_around(&bounds).into_iter().filter_map(editable).map(stroke).collect()
     }
 }
 

@@ -16,6 +16,18 @@ pub enum Error {
         /// The value that was given.
         value: String,
     },
+    /// A planet would have too few or too many cells.
+    #[error(
+        "a planet of radius {radius} m in {voxel_size} m voxels needs faces 2^{level} cells across; they must be from 2^5 to 2^25"
+    )]
+    PlanetSize {
+        /// In metres.
+        radius: f64,
+        /// In metres.
+        voxel_size: f64,
+        /// A face would be 2^`level` cells across.
+        level: i32,
+    },
     /// A height map's samples do not match its size.
     #[error("a height map of {width} × {height} cannot hold {samples} samples")]
     HeightMapSize {

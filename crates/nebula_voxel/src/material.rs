@@ -11,6 +11,8 @@ impl MaterialId {
     pub const AIR: Self = Self(0);
     /// What height maps and the depths of seeded terrain are made of.
     pub const ROCK: Self = Self(1);
+    /// What a [sea](crate::Source::with_sea) is made of. It lies past every voxel model's palette.
+    pub const WATER: Self = Self(256);
 }
 
 /// How a material looks and behaves.

@@ -104,6 +104,12 @@ impl RegionBounds {
         Self { min: self.min + steps, max: self.max + steps }
     }
 
+    /// The same columns, between other layers.
+    #[inline]
+    pub fn with_layers(&self, layers: std::ops::Range<i32>) -> Self {
+        Self::new(self.min.0.with_y(layers.start), self.max.0.with_y(layers.end))
+    }
+
     /// The corner numbered x + 2y + 4z.
     #[inline]
     pub fn corner(&self, index: usize) -> GridPoint {

@@ -1,5 +1,6 @@
 //! Every coordinate space. Directions and displacements are plain vectors in world metres.
 
+use crate::Error;
 use glam::{DVec3, IVec3};
 use std::ops::{Add, Sub};
 
@@ -18,6 +19,15 @@ pub struct LocalPoint(pub DVec3);
 /// One cell of a grid.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Cell(pub IVec3);
+
+/// A place on a planet, in degrees. +Y is north, longitude 0 is +X, and 90° east is −Z.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct LatLon {
+    /// North of the equator.
+    pub latitude: f64,
+    /// East of longitude 0.
+    pub longitude: f64,
+}
 
 /// A box along the world's axes, in metres.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -77,6 +87,43 @@ impl Sub for WorldPoint {
     type Output = DVec3;
     fn sub(self, other: Self) -> DVec3 {
         self.0 - other.0
+    }
+}
+
+impl LatLon {
+    /// The place at these degrees north and east.
+    pub const fn new(latitude: f64, longitude: f64) -> Self {
+        Self { latitude, longitude }
+    }
+
+    /// The place that a point is above or below.
+    pub fn of(point: impl Into<WorldPoint>) -> Self {
+        let DVec3 { x, y, z } = point.into().0;
+        Self::new(
+            libm::atan2(y, (x * x + z * z).sqrt()).to_degrees(),
+            libm::atan2(-z, x).to_degrees(),
+        )
+    }
+
+    /// The unit vector from the planet's centre through this place.
+    pub fn to_direction(self) -> DVec3 {
+        let [(up, out), (east, ahead)] =
+            [self.latitude, self.longitude].map(|angle| libm::sincos(angle.to_radians()));
+        DVec3::new(out * ahead, up, -out * east)
+    }
+
+    /// Checks that it is a place.
+    ///
+    /// # Errors
+    /// If the latitude is beyond a pole, or the longitude is over a whole turn.
+    pub fn check(self) -> Result<(), Error> {
+        Error::unless(self.latitude.abs() <= 90.0, "latitude", "from -90 to 90", self.latitude)?;
+        Error::unless(
+            self.longitude.abs() <= 360.0,
+            "longitude",
+            "from -360 to 360",
+            self.longitude,
+        )
     }
 }
 

@@ -104,8 +104,8 @@ impl<'a> Lane<'a> {
         let mut row = Row { scene: scene.into(), setup: entrant.name.clone(), ..Row::default() };
         let (before, start) = (resident_mb(), Instant::now());
         let run = survive(|| match &entrant.peer {
-            Some((peer, hills)) => Run::on_ground(&entrant.scene, |terrain| {
-                Box::new(Stock::new(peer.colliders(hills, terrain.grid())))
+            Some((peer, hills)) => Run::on_ground(&entrant.scene, |terrain, _| {
+                Box::new(Stock::new(terrain, peer.colliders(hills, terrain.grid())))
             }),
             None => Run::new(&entrant.scene),
         });
@@ -117,7 +117,9 @@ impl<'a> Lane<'a> {
 
     fn take_turn(&mut self, is_counted: bool) {
         let Some(run) = &mut self.run else { return };
-        if let Err(message) = survive(|| (0..TURN).map_while(|_| run.step()).count()) {
+        if let Err(message) = survive(|| (0..TURN).try_for_each(|_| run.step().map(drop)))
+            .and_then(|steps| steps.map_err(|error| error.to_string()))
+        {
             (self.run, self.row.panic) = (None, Some(message));
         } else if is_counted && self.entrant.peer.is_none() {
             let start = Instant::now();
@@ -127,7 +129,9 @@ impl<'a> Lane<'a> {
     }
 
     fn finish(mut self) -> Row {
-        let Some(report) = self.run.as_mut().map(Run::finish) else { return self.row };
+        let Some(report) = self.run.as_mut().and_then(|run| run.finish().ok()) else {
+            return self.row;
+        };
         let counted = report.step_us.get(FIRST_COUNTED..).unwrap_or_default();
         self.row.median_step_us = Some(percentile(counted, 50));
         self.row.p99_step_us = Some(percentile(counted, 99));

@@ -2,16 +2,24 @@
 
 use nebula_physics::ColliderMetrics;
 use nebula_physics::f32::rapier::prelude::*;
-use nebula_physics::f32::{RapierWorld, WorldCollider};
+use nebula_physics::f32::{PhysicsError, RapierWorld, WorldCollider};
+use nebula_voxel::{Terrain, WorldPoint};
 
 pub struct Stock {
+    terrain: Terrain,
+    origin: WorldPoint,
     waiting: Vec<Collider>,
     handles: Vec<ColliderHandle>,
 }
 
 impl Stock {
-    pub fn new(colliders: Vec<Collider>) -> Self {
-        Self { waiting: colliders, handles: Vec::new() }
+    pub fn new(terrain: &Terrain, colliders: Vec<Collider>) -> Self {
+        Self {
+            terrain: terrain.clone(),
+            origin: WorldPoint::default(),
+            waiting: colliders,
+            handles: Vec::new(),
+        }
     }
 }
 
@@ -25,8 +33,26 @@ impl WorldCollider for Stock {
         );
     }
 
-    fn update(&mut self, world: &mut dyn RapierWorld) {
+    fn update(&mut self, world: &mut dyn RapierWorld) -> Result<(), PhysicsError> {
         self.init(world);
+        Ok(())
+    }
+
+    fn terrain(&self) -> &Terrain {
+        &self.terrain
+    }
+
+    fn origin(&self) -> WorldPoint {
+        self.origin
+    }
+
+    fn set_origin(&mut self, world: &mut dyn RapierWorld, origin: WorldPoint) {
+        let (colliders, shift) = (world.sets().colliders, (self.origin - origin).as_vec3());
+        for &handle in &self.handles {
+            let collider = &mut colliders[handle];
+            collider.set_translation(collider.translation() + shift);
+        }
+        self.origin = origin;
     }
 
     /// Stock colliders offer no such query.

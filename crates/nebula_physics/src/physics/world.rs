@@ -5,6 +5,8 @@ use super::rapier::prelude::*;
 /// A Rapier world whose sets are held apart. Borrow them afresh for each call.
 #[allow(missing_docs)]
 pub struct RapierSets<'a> {
+    pub gravity: &'a mut Vector,
+    pub integration_parameters: &'a mut IntegrationParameters,
     pub bodies: &'a mut RigidBodySet,
     pub colliders: &'a mut ColliderSet,
     pub soft_bodies: &'a mut SoftBodySet,
@@ -19,16 +21,25 @@ pub trait RapierWorld {
     fn sets(&mut self) -> RapierSets<'_>;
 }
 
-impl RapierWorld for PhysicsWorld {
-    fn sets(&mut self) -> RapierSets<'_> {
-        let Self { bodies, colliders, soft_bodies, islands, broad_phase, narrow_phase, .. } = self;
-        RapierSets { bodies, colliders, soft_bodies, islands, broad_phase, narrow_phase }
-    }
+/// Borrows the fields that both kinds of world have.
+macro_rules! borrow_sets {
+    ($world:ty) => {
+        impl RapierWorld for $world {
+            fn sets(&mut self) -> RapierSets<'_> {
+                RapierSets {
+                    gravity: &mut self.gravity,
+                    integration_parameters: &mut self.integration_parameters,
+                    bodies: &mut self.bodies,
+                    colliders: &mut self.colliders,
+                    soft_bodies: &mut self.soft_bodies,
+                    islands: &mut self.islands,
+                    broad_phase: &mut self.broad_phase,
+                    narrow_phase: &mut self.narrow_phase,
+                }
+            }
+        }
+    };
 }
 
-impl RapierWorld for RapierSets<'_> {
-    fn sets(&mut self) -> RapierSets<'_> {
-        let Self { bodies, colliders, soft_bodies, islands, broad_phase, narrow_phase } = self;
-        RapierSets { bodies, colliders, soft_bodies, islands, broad_phase, narrow_phase }
-    }
-}
+borrow_sets!(PhysicsWorld);
+borrow_sets!(RapierSets<'_>);

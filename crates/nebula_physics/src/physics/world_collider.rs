@@ -1,9 +1,9 @@
 //! What every collision strategy offers.
 
 use super::rapier::prelude::*;
-use super::{HybridOctreeCollider, RapierWorld};
+use super::{HybridOctreeCollider, PhysicsError, RapierWorld};
 use crate::{ColliderMetrics, PhysicsConfig, Strategy};
-use nebula_voxel::Terrain;
+use nebula_voxel::{Terrain, WorldPoint};
 
 /// A terrain in one Rapier world. Call [`Self::update`] once before each step.
 pub trait WorldCollider: Send + Sync {
@@ -13,7 +13,11 @@ pub trait WorldCollider: Send + Sync {
 
     /// Brings the world up to date for the next step, and wakes the bodies that edits have
     /// touched. It calls [`Self::init`] if need be.
-    fn update(&mut self, world: &mut dyn RapierWorld);
+    ///
+    /// # Errors
+    /// If f32 bodies are awake too far from the origin to be simulated truly. The world is brought
+    /// up to date all the same.
+    fn update(&mut self, world: &mut dyn RapierWorld) -> Result<(), PhysicsError>;
 
     /// The push that would free a body from the ground: zero if it is free, and `None` if it is
     /// buried too deep. This only asks; the solver does the pushing.
@@ -25,22 +29,36 @@ pub trait WorldCollider: Send + Sync {
     /// The colliders that stand for the terrain in events, queries and filters.
     fn colliders(&self) -> &[ColliderHandle];
 
+    /// The terrain that it stands for.
+    fn terrain(&self) -> &Terrain;
+
+    /// Where in the terrain's world Rapier's origin is.
+    fn origin(&self) -> WorldPoint;
+
+    /// Moves the terrain, and nothing else, so that Rapier's origin is at `origin`. A
+    /// [`Stepper`](super::Stepper) moves all the rest with it.
+    fn set_origin(&mut self, world: &mut dyn RapierWorld, origin: WorldPoint);
+
     /// Takes the terrain out of the world, and wakes what rested on it.
     fn detach(&mut self, world: &mut dyn RapierWorld);
 }
 
 /// The strategy that `config` names, not yet in any world.
-pub fn collider_for(terrain: &Terrain, config: &PhysicsConfig) -> Box<dyn WorldCollider> {
+pub fn collider_for(
+    terrain: &Terrain,
+    config: &PhysicsConfig,
+    settings: ColliderSettings,
+) -> Box<dyn WorldCollider> {
     match config.world_collision_strategy {
-        Strategy::Hybrid => Box::new(HybridOctreeCollider::new(terrain)),
+        Strategy::Hybrid => Box::new(HybridOctreeCollider::with_settings(terrain, settings)),
     }
 }
 
 /// What the terrain's colliders are given, as any collider would be.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ColliderSettings {
-    /// Where the terrain's own origin is in the world, and how it is turned.
-    pub pose: Pose,
+    /// Where in the terrain's world Rapier's origin is at first.
+    pub origin: WorldPoint,
     /// As [`ColliderBuilder::collision_groups`].
     pub collision_groups: InteractionGroups,
     /// As [`ColliderBuilder::solver_groups`].
@@ -54,7 +72,7 @@ pub struct ColliderSettings {
 impl Default for ColliderSettings {
     fn default() -> Self {
         Self {
-            pose: Pose::IDENTITY,
+            origin: WorldPoint::default(),
             collision_groups: InteractionGroups::all(),
             solver_groups: InteractionGroups::all(),
             active_events: ActiveEvents::empty(),
@@ -66,7 +84,6 @@ impl Default for ColliderSettings {
 impl ColliderSettings {
     pub(super) fn collider(&self, shape: SharedShape) -> ColliderBuilder {
         ColliderBuilder::new(shape)
-            .position(self.pose)
             .collision_groups(self.collision_groups)
             .solver_groups(self.solver_groups)
             .active_events(self.active_events)

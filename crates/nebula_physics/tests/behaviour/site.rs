@@ -34,13 +34,91 @@ impl Site {
         Self { grid: Grid::sheared(edges * voxel_size).unwrap(), base: IVec3::new(-5, 3, 14) }
     }
 
-    /// Every kind of site.
-    pub fn all(voxel_size: f64) -> Vec<Self> {
-        Self::flat(voxel_size).into_iter().chain([Self::sheared(voxel_size)]).collect()
+    /// On planets of three sizes: the middle of a face, all 12 edges and all 8 corners of the cube.
+    /// Sizes that are past the limit are left out.
+    pub fn planets(voxel_size: f64) -> Vec<Self> {
+        let grids = [256.0, 5e3, 6371e3]
+            .into_iter()
+            .filter_map(|radius| Grid::planet(radius, voxel_size).ok());
+        let directions = RegionBounds::new([-1; 3], [2; 3]).cells().map(|cell| cell.0.as_dvec3());
+        let directions =
+            Vec::from_iter(directions.filter(|d| d.length_squared() > 1.5 || *d == DVec3::X));
+        let site = |grid: &Grid, direction: &DVec3| {
+            let base =
+                grid.to_grid(direction.normalize() * grid.radius().unwrap()).0.round().as_ivec3();
+            Self { grid: grid.clone(), base }
+        };
+        grids
+            .flat_map(|grid| {
+                Vec::from_iter(directions.iter().map(|direction| site(&grid, direction)))
+            })
+            .collect()
     }
 
+    /// Flat, sheared and round.
+    pub fn all(voxel_size: f64) -> Vec<Self> {
+        [Self::flat(voxel_size), vec![Self::sheared(voxel_size)], Self::planets(voxel_size)]
+            .concat()
+    }
+
+    /// Those of [`Self::all`] that a built thing keeps its shape on. Where a site is on an edge or
+    /// a corner of the cube, this is a place `reach` cells in from there.
+    pub fn inland(voxel_size: f64, reach: i32) -> Vec<Self> {
+        let inward = |site: Self| {
+            let base = site
+                .face()
+                .grown(-reach)
+                .with_layers(site.base.y..site.base.y + 1)
+                .clamp(Cell(site.base))
+                .0;
+            Self { base, ..site }
+        };
+        Self::all(voxel_size).into_iter().map(inward).collect()
+    }
+
+    /// Those of [`Self::all`], with each corner of the cube moved `reach` cells along one of its
+    /// edges. There is no fourth quarter at a corner to lay out coordinates on.
+    pub fn off_corners(voxel_size: f64, reach: i32) -> Vec<Self> {
+        let along = |mut site: Self| {
+            let (min, max) = (site.face().min.0, site.face().max.0);
+            if [min.x, max.x].contains(&site.base.x) {
+                site.base.z = site.base.z.clamp(min.z + reach, max.z - reach);
+            }
+            site
+        };
+        Self::all(voxel_size).into_iter().map(along).collect()
+    }
+
+    /// A share of `sites` with some of each kind, for slow tests.
+    pub fn some(sites: Vec<Self>) -> impl Iterator<Item = Self> {
+        sites
+            .into_iter()
+            .enumerate()
+            .filter(|(index, _)| *index < 4 || index % 5 == 0)
+            .map(|(_, site)| site)
+    }
+
+    fn face(&self) -> RegionBounds {
+        self.grid.regions().find(|cells| cells.grown(1).contains(Cell(self.base))).unwrap()
+    }
+
+    /// Past an edge of the cube, coordinates go on over the next face.
     pub fn point(&self, cells: [f64; 3]) -> WorldPoint {
-        self.grid.to_world(GridPoint(self.base.as_dvec3() + DVec3::from(cells)))
+        let (point, face) = (self.base.as_dvec3() + DVec3::from(cells), self.face());
+        let edge = point.clamp(face.corner(0).0, face.corner(7).0).with_y(point.y);
+        let [on_edge, mirrored] =
+            [edge, 2.0 * edge - point].map(|point| self.grid.to_world(GridPoint(point)));
+        let beyond = point - edge;
+        if beyond == DVec3::ZERO {
+            return on_edge;
+        }
+        let axis = beyond.abs().max_position();
+        let wall = self.grid.normal(
+            face.clamp(GridPoint(edge).cell()),
+            Face::new(axis, beyond[axis] > 0.0),
+            on_edge,
+        );
+        mirrored.0.reflect(wall).into()
     }
 
     /// The point `height` metres over the floor at a place.
@@ -62,17 +140,32 @@ impl Site {
         DQuat::from_mat3(&DMat3::from_cols(along, up, along.cross(up)))
     }
 
-    /// The distance in metres across one cell, between its walls along X and along Z.
-    pub fn cell_widths(&self) -> [f64; 2] {
-        let [x, z] =
-            [[1.0, 0.0, 0.0], [0.0, 0.0, 1.0]].map(|step| self.point(step) - self.point([0.0; 3]));
-        [x.reject_from(z).length(), z.reject_from(x).length()]
+    /// The plane of a cell's wall.
+    pub fn wall(&self, cell: [i32; 3], face: Face) -> convex::Plane {
+        let cells = RegionBounds::from_cell(Cell(self.base + IVec3::from(cell)));
+        FaceInfo { cells, face, material: ROCK }.plane(&self.grid)
     }
 
     pub fn fill(&self, terrain: &Terrain, min: [i32; 3], max: [i32; 3], material: MaterialId) {
-        terrain
-            .apply(&Edit::cells(RegionBounds::new(min, max).translated(self.base), material))
-            .unwrap();
+        let (region, face) = (RegionBounds::new(min, max).translated(self.base), self.face());
+        let set = |cells| terrain.apply(&Edit::cells(cells, material)).unwrap();
+        region.intersection(&face).into_iter().for_each(set);
+        for side in [Face::NegX, Face::PosX, Face::NegZ, Face::PosZ]
+            .into_iter()
+            .filter(|_| self.grid.radius().is_some())
+        {
+            let Some(beyond) = region.intersection(&face.translated(side.step() * face.size()))
+            else {
+                continue;
+            };
+            let across = |cell: Cell| {
+                let (first, back) = self.grid.neighbor(face.clamp(cell), side).unwrap();
+                RegionBounds::from_cell(
+                    first + back.step() * (1 - (cell.0 - face.clamp(cell).0).abs().max_element()),
+                )
+            };
+            set(across(beyond.min).union(&across(beyond.clamp(beyond.max))));
+        }
     }
 
     /// A wide floor of rock, `thickness` cells thick.
@@ -82,7 +175,11 @@ impl Site {
 
     pub fn floor_of(&self, thickness: i32, materials: Materials) -> Terrain {
         let terrain = Terrain::builder(self.grid.clone(), ()).materials(materials).build();
-        self.fill(&terrain, [-20_000, -thickness, -20_000], [20_000, 0, 20_000], ROCK);
+        for cells in self.grid.regions() {
+            terrain
+                .apply(&Edit::cells(cells.with_layers(self.base.y - thickness..self.base.y), ROCK))
+                .unwrap();
+        }
         terrain
     }
 }

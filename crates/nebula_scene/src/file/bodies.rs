@@ -1,11 +1,12 @@
 //! `[[body]]` and `[[scatter]]`.
 
 use super::Cause;
+use super::place::{Ground, Place};
 use super::values::{Amount, List, Number, Triple, exactly_one, rotation};
-use crate::{Body, Form, Scene};
-use nebula_voxel::{DVec3, Terrain, WorldPoint};
+use crate::{Body, Form};
+use nebula_voxel::glam::DQuat;
+use nebula_voxel::{DVec3, Grid, WorldPoint};
 use serde::Deserialize;
-use std::cell::OnceCell;
 
 /// The least half extent or radius, in metres. Smaller bodies have no usable inertia in f32.
 const LEAST_SIZE: f64 = 1e-4;
@@ -19,49 +20,24 @@ const MAX_COUNT: usize = 1_000_000;
 /// Random places that are tried for a scattered body whose own place has no ground.
 const MAX_RETRIES: usize = 500;
 
-/// The terrain as the first step will see it, made only if a body is placed by it.
-pub(super) struct Ground<'a> {
-    scene: &'a Scene,
-    terrain: OnceCell<Terrain>,
-}
-
-impl<'a> Ground<'a> {
-    pub fn new(scene: &'a Scene) -> Self {
-        Self { scene, terrain: OnceCell::new() }
+fn check(form: &Form, grid: &Grid) -> Result<(), Cause> {
+    let least = match *form {
+        Form::Cuboid { half_extents } => half_extents.min_element(),
+        Form::Capsule { half_height: 0.0, radius } | Form::Ball { radius } => radius,
+        Form::Capsule { half_height, radius }
+        | Form::Cylinder { half_height, radius }
+        | Form::Cone { half_height, radius } => half_height.min(radius),
+    };
+    if least < LEAST_SIZE {
+        return Err(format!(
+            "a body's sizes must be positive, at least {LEAST_SIZE} m, not {least}"
+        )
+        .into());
     }
-
-    /// Where a body is `height` metres above the lowest place at which it is clear of the ground.
-    fn above(&self, place: WorldPoint, form: &Form, height: f64) -> Option<WorldPoint> {
-        let terrain = self.terrain.get_or_init(|| {
-            let terrain = self.scene.terrain();
-            self.scene.apply_edits(&terrain, 0, 0);
-            terrain
-        });
-        let clear = terrain.spawn_point(place, form.reach())?;
-        Some(clear + self.scene.grid.up(clear) * height)
+    if form.reach() > MAX_REACH * grid.voxel_size() {
+        return Err(format!("a body may reach at most {MAX_REACH} voxels from its middle").into());
     }
-
-    fn check(&self, form: &Form) -> Result<(), Cause> {
-        let least = match *form {
-            Form::Cuboid { half_extents } => half_extents.min_element(),
-            Form::Capsule { half_height: 0.0, radius } | Form::Ball { radius } => radius,
-            Form::Capsule { half_height, radius }
-            | Form::Cylinder { half_height, radius }
-            | Form::Cone { half_height, radius } => half_height.min(radius),
-        };
-        if least < LEAST_SIZE {
-            return Err(format!(
-                "a body's sizes must be positive, at least {LEAST_SIZE} m, not {least}"
-            )
-            .into());
-        }
-        if form.reach() > MAX_REACH * self.scene.grid.voxel_size() {
-            return Err(
-                format!("a body may reach at most {MAX_REACH} voxels from its middle").into()
-            );
-        }
-        Ok(())
-    }
+    Ok(())
 }
 
 #[derive(Deserialize)]
@@ -72,7 +48,7 @@ pub(super) struct BodyTable {
     capsule: Option<List<Number, 2>>,
     cylinder: Option<List<Number, 2>>,
     cone: Option<List<Number, 2>>,
-    position: Triple,
+    position: Place,
     above_ground: Option<Number>,
     rotation: Option<Triple>,
     velocity: Option<Triple>,
@@ -99,16 +75,23 @@ impl BodyTable {
     }
 
     pub fn body(&self, ground: &Ground) -> Result<Body, Cause> {
-        let (form, mut position) = (self.form()?, self.position.0.into());
-        ground.check(&form)?;
-        if let Some(height) = self.above_ground {
+        let (form, mut position) = (self.form()?, ground.locate(self.position)?);
+        check(&form, ground.grid())?;
+        if let Some(height) =
+            self.above_ground.map(|height| height.0).or(self.position.above_ground())
+        {
             position = ground
-                .above(position, &form, height.0)
+                .above(position, form.reach(), height)
                 .ok_or("there is no ground at its position")?;
         }
         let usual = Body::new(form, position);
+        let upright = if let Place::OnPlanet(_) = self.position {
+            ground.grid().up_frame(position)
+        } else {
+            DQuat::IDENTITY
+        };
         Ok(Body {
-            rotation: rotation(self.rotation.unwrap_or_default().0),
+            rotation: upright * rotation(self.rotation.unwrap_or_default().0),
             velocity: self.velocity.unwrap_or_default().0,
             spin: self.spin.unwrap_or_default().0,
             friction: self.friction.map_or(usual.friction, |value| value.0),
@@ -126,8 +109,7 @@ impl BodyTable {
 #[serde(deny_unknown_fields)]
 pub(super) struct ScatterTable {
     count: usize,
-    #[serde(default)]
-    center: Triple,
+    center: Option<Place>,
     radius: Amount,
     size: Option<Number>,
     above_ground: Option<Amount>,
@@ -141,8 +123,9 @@ impl ScatterTable {
         if self.count > MAX_COUNT {
             return Err(format!("count must be at most {MAX_COUNT}").into());
         }
-        let (mut rng, center) = (fastrand::Rng::with_seed(self.seed), WorldPoint(self.center.0));
-        let frame = ground.scene.grid.up_frame(center);
+        let (mut rng, grid) = (fastrand::Rng::with_seed(self.seed), ground.grid());
+        let center = self.center.map_or(Ok(WorldPoint::default()), |place| ground.locate(place))?;
+        let frame = grid.up_frame(center);
         let mut body = |index: usize| {
             let half = self.size.map_or(1.0, |size| size.0) * (0.35 + 0.3 * rng.f64());
             let form = match index % 4 {
@@ -150,10 +133,19 @@ impl ScatterTable {
                 2 => Form::Ball { radius: half },
                 _ => Form::Capsule { half_height: 0.6 * half, radius: 0.6 * half },
             };
-            ground.check(&form)?;
+            check(&form, grid)?;
             let place = |turns: f64, share: f64| {
                 let (sin, cos) = libm::sincos(turns * std::f64::consts::TAU);
-                center + frame * DVec3::new(cos, 0.0, sin) * self.radius.0 * share.sqrt()
+                let Some(planet) = grid.radius() else {
+                    return center
+                        + frame * DVec3::new(cos, 0.0, sin) * self.radius.0 * share.sqrt();
+                };
+                // The radius runs along the ground, and at most to the far side of the planet.
+                let chord = 2.0
+                    * libm::sin((self.radius.0 / planet / 2.0).min(std::f64::consts::FRAC_PI_2))
+                    * share.sqrt();
+                let (drop, out) = (chord * chord / 2.0, chord * (1.0 - chord * chord / 4.0).sqrt());
+                WorldPoint(frame * DVec3::new(cos * out, 1.0 - drop, sin * out) * planet)
             };
             // A sunflower's spiral keeps the bodies apart. Where it has no ground, any place will do.
             let spiral = place(
@@ -163,7 +155,7 @@ impl ScatterTable {
             let mut places =
                 [spiral].into_iter().chain((0..MAX_RETRIES).map(|_| place(rng.f64(), rng.f64())));
             let height = self.above_ground.map_or(1.0, |height| height.0);
-            let position = places.find_map(|place| ground.above(place, &form, height));
+            let position = places.find_map(|place| ground.above(place, form.reach(), height));
             let position = position.ok_or("there is next to no ground within its radius")?;
             let rotation = rotation(DVec3::new(rng.f64(), rng.f64(), rng.f64()) * 2.0);
             let angular_damping = self.angular_damping.map_or(2.0, |damping| damping.0);

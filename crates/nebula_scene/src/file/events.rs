@@ -1,9 +1,10 @@
 //! `[[edit]]`, `[[push]]`, `[[ray]]` and `[camera]`.
 
 use super::Cause;
+use super::place::{Ground, Place};
 use super::values::{List, Number, Triple, exactly_one};
 use crate::{Camera, Push, Ray, TimedEdit};
-use nebula_voxel::{Edit, Grid, MaterialId};
+use nebula_voxel::{Edit, MaterialId};
 use serde::Deserialize;
 
 /// Pixels on a side of a picture.
@@ -30,18 +31,19 @@ struct BoxTable {
 #[derive(Clone, Copy, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct SphereTable {
-    center: Triple,
+    center: Place,
     radius: Number,
 }
 
 impl EditTable {
-    pub fn edit(&self, grid: &Grid) -> Result<TimedEdit, Cause> {
+    pub fn edit(&self, ground: &Ground) -> Result<TimedEdit, Cause> {
         let material = MaterialId(self.material);
         let cuboid = self.cuboid.map(|shape| Edit::cuboid(shape.min.0, shape.max.0, material));
-        let sphere =
-            self.sphere.map(|shape| Edit::sphere(shape.center.0, shape.radius.0, material));
-        let edit = exactly_one("`box` and `sphere`", [cuboid, sphere])?;
-        edit.check(grid)?;
+        let sphere = self.sphere.map(|shape| {
+            ground.locate(shape.center).map(|center| Edit::sphere(center, shape.radius.0, material))
+        });
+        let edit = exactly_one("`box` and `sphere`", [cuboid, sphere.transpose()?])?;
+        edit.check(ground.grid())?;
         Ok(TimedEdit { step: self.step, edit })
     }
 }
@@ -71,18 +73,18 @@ impl PushTable {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct RayTable {
-    origin: Triple,
-    direction: Triple,
+    origin: Place,
+    direction: Option<Triple>,
     max_distance: Option<f64>,
 }
 
 impl RayTable {
-    pub fn ray(&self) -> Result<Ray, Cause> {
-        let direction = self.direction.0.try_normalize().ok_or("direction must not be zero")?;
+    pub fn ray(&self, ground: &Ground) -> Result<Ray, Cause> {
+        let origin = ground.locate(self.origin)?;
+        let direction = self.direction.map_or(-ground.grid().up(origin), |direction| direction.0);
+        let direction = direction.try_normalize().ok_or("direction must not be zero")?;
         match self.max_distance.unwrap_or(f64::INFINITY) {
-            max_distance @ 0.0.. => {
-                Ok(Ray { origin: self.origin.0.into(), direction, max_distance })
-            }
+            max_distance @ 0.0.. => Ok(Ray { origin, direction, max_distance }),
             wrong => Err(format!("max_distance must be 0 or more, not {wrong}").into()),
         }
     }
@@ -91,18 +93,18 @@ impl RayTable {
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct CameraTable {
-    eye: Option<Triple>,
-    target: Option<Triple>,
+    eye: Option<Place>,
+    target: Option<Place>,
     field_of_view: Option<Number>,
     size: Option<List<u32, 2>>,
 }
 
 impl CameraTable {
-    pub fn camera(&self) -> Result<Camera, Cause> {
+    pub fn camera(&self, ground: &Ground) -> Result<Camera, Cause> {
         let usual = Camera::default();
         let camera = Camera {
-            eye: self.eye.map(|point| point.0.into()),
-            target: self.target.map(|point| point.0.into()),
+            eye: self.eye.map(|place| ground.locate(place)).transpose()?,
+            target: self.target.map(|place| ground.locate(place)).transpose()?,
             field_of_view: self.field_of_view.map_or(usual.field_of_view, |degrees| degrees.0),
             size: self.size.map_or(usual.size, |size| size.0),
         };

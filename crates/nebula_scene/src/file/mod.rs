@@ -2,6 +2,7 @@
 
 mod bodies;
 mod events;
+mod place;
 mod values;
 mod world;
 
@@ -9,6 +10,7 @@ pub(crate) use values::axis_times_angle;
 
 use crate::{Error, Scene};
 use nebula_physics::PhysicsConfig;
+use place::Ground;
 use serde::Deserialize;
 use std::ops::Range;
 use std::path::Path;
@@ -75,7 +77,7 @@ pub(crate) fn parse(text: &str, path: &Path) -> Result<Scene, Error> {
         let quoted = error.span().map(quote).unwrap_or_default();
         Fault { span: error.span(), cause: format!("{}{quoted}", error.message().trim_end()) }
     });
-    file.and_then(|file| file.scene(path.parent().unwrap_or(path))).map_err(
+    file.and_then(|file| file.scene(text, path.parent().unwrap_or(path))).map_err(
         |Fault { span, cause }| Error {
             path: path.into(),
             line: span.map(|span| line_at(text, span.start).0),
@@ -90,8 +92,14 @@ fn line_at(text: &str, offset: usize) -> (usize, &str) {
     (index + 1, text.lines().nth(index).unwrap_or_default())
 }
 
+/// A [`PhysicsConfig`] cannot tell its default from the same number written out.
+fn sets_gravity(text: &str) -> bool {
+    text.parse::<toml::Table>()
+        .is_ok_and(|file| file.get("physics").is_some_and(|table| table.get("gravity").is_some()))
+}
+
 impl SceneFile {
-    fn scene(self, folder: &Path) -> Result<Scene, Fault> {
+    fn scene(self, text: &str, folder: &Path) -> Result<Scene, Fault> {
         let grid = within("world", self.world.grid())?;
         let source = within("world.source", self.world.source(folder, &grid))?;
         let mut scene = Scene::new(grid, source);
@@ -106,20 +114,23 @@ impl SceneFile {
         }
         within("physics", self.physics.check().map_err(Cause::from))?;
         scene.physics = self.physics;
+        if let Some(planet) = self.world.preset().filter(|_| !sets_gravity(text)) {
+            scene.physics.gravity = planet.gravity;
+        }
         each("material", &self.material, |table| table.apply(&mut scene.materials))?;
-        scene.edits = each("edit", &self.edit, |table| table.edit(&scene.grid))?;
+        let unedited = Ground::new(&scene);
+        scene.edits = each("edit", &self.edit, |table| table.edit(&unedited))?;
         scene.edits.sort_by_key(|edit| edit.step);
 
-        let ground = bodies::Ground::new(&scene);
+        let ground = Ground::new(&scene);
         let mut bodies = each("body", &self.body, |table| table.body(&ground))?;
         bodies.extend(
             each("scatter", &self.scatter, |table| table.bodies(&ground))?.into_iter().flatten(),
         );
-        scene.pushes = each("push", &self.push, |table| table.push(bodies.len()))?;
-        scene.pushes.sort_by_key(|push| push.step);
-        scene.bodies = bodies;
-        scene.rays = each("ray", &self.ray, events::RayTable::ray)?;
-        scene.camera = within("camera", self.camera.camera())?;
-        Ok(scene)
+        let mut pushes = each("push", &self.push, |table| table.push(bodies.len()))?;
+        pushes.sort_by_key(|push| push.step);
+        let rays = each("ray", &self.ray, |table| table.ray(&ground))?;
+        let camera = within("camera", self.camera.camera(&ground))?;
+        Ok(Scene { bodies, pushes, rays, camera, ..scene })
     }
 }

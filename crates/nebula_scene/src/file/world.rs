@@ -1,9 +1,11 @@
 //! `[world]`, `[world.source]` and `[[material]]`.
 
 use super::Cause;
-use super::values::{Amount, List, Number, Triple, exactly_one};
+use super::values::{Amount, List, Number, Triple};
 use nebula_io::Import;
-use nebula_voxel::{Grid, Material, MaterialId, Materials, Seeded, Source};
+use nebula_voxel::{
+    Georeference, Grid, Level, Material, MaterialId, Materials, Planet, Seeded, Source,
+};
 use serde::Deserialize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,23 +13,34 @@ use std::sync::Arc;
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct WorldTable {
-    #[serde(default)]
-    kind: Kind,
+    kind: Option<Kind>,
+    preset: Option<Preset>,
+    radius: Option<Number>,
     voxel_size: Option<Number>,
     origin: Option<Triple>,
-    source: Option<SourceTable>,
+    #[serde(default)]
+    source: SourceTable,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    Flat,
+    Planet,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Preset {
+    Earth,
+    Mars,
+    Moon,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Kind {
-    #[default]
-    Flat,
-}
-
-#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct SourceTable {
+    sea_level: Option<Number>,
     file: Option<PathBuf>,
     seed: Option<i64>,
     height_scale: Option<Number>,
@@ -36,34 +49,69 @@ struct SourceTable {
 }
 
 impl WorldTable {
-    pub fn grid(&self) -> Result<Grid, Cause> {
-        let voxel_size = self.voxel_size.map_or(1.0, |size| size.0);
-        match self.kind {
-            Kind::Flat => {
-                Ok(Grid::flat(voxel_size)?.with_origin(self.origin.unwrap_or_default().0)?)
-            }
-        }
+    pub fn preset(&self) -> Option<Planet> {
+        self.preset.map(|preset| [Planet::EARTH, Planet::MARS, Planet::MOON][preset as usize])
     }
 
-    pub fn source(&self, folder: &Path, _grid: &Grid) -> Result<Arc<dyn Source>, Cause> {
-        let Some(table) = &self.source else { return Ok(Arc::new(())) };
-        exactly_one("`file` and `seed`", [table.file.as_ref().map(drop), table.seed.map(drop)])?;
+    pub fn grid(&self) -> Result<Grid, Cause> {
+        let voxel_size = self.voxel_size.map_or(1.0, |size| size.0);
+        let radius =
+            self.radius.map(|radius| radius.0).or(self.preset().map(|planet| planet.radius));
+        let grid = match (self.kind.or(self.preset.map(|_| Kind::Planet)), radius) {
+            (Some(Kind::Planet), Some(radius)) => Grid::planet(radius, voxel_size)?,
+            (Some(Kind::Planet), None) => {
+                return Err("a planet needs a `radius` or a `preset`".into());
+            }
+            (_, Some(_)) => return Err("`radius` and `preset` need kind = \"planet\"".into()),
+            (_, None) => Grid::flat(voxel_size)?,
+        };
+        Ok(grid.with_origin(self.origin.unwrap_or_default().0)?)
+    }
+
+    pub fn source(&self, folder: &Path, grid: &Grid) -> Result<Arc<dyn Source>, Cause> {
+        let (table, is_planet) = (&self.source, grid.radius().is_some());
+        let land = table.land(folder, is_planet)?;
+        let is_seeded_planet = is_planet && table.file.is_none() && table.seed.is_some();
+        Ok(match table.sea_level.map(|level| level.0).or(is_seeded_planet.then_some(0.0)) {
+            Some(level) => Arc::new(land.with_sea(level)),
+            None => land,
+        })
+    }
+}
+
+impl SourceTable {
+    fn land(&self, folder: &Path, is_planet: bool) -> Result<Arc<dyn Source>, Cause> {
         let (scale, offset) =
-            (table.height_scale.map_or(1.0, |n| n.0), table.height_offset.map_or(0.0, |n| n.0));
-        match table.file.as_ref().map(|file| nebula_io::load(folder.join(file))).transpose()? {
+            (self.height_scale.map_or(1.0, |n| n.0), self.height_offset.map_or(0.0, |n| n.0));
+        let seed = self.seed.map(i64::cast_unsigned);
+        if self.file.is_some() && seed.is_some() && !is_planet {
+            return Err("give exactly one of `file` and `seed`".into());
+        }
+        match self.file.as_ref().map(|file| nebula_io::load(folder.join(file))).transpose()? {
             Some(Import::Heights(map)) => {
-                let map = map.with_scale(scale, offset)?;
-                Ok(Arc::new(match table.sample_spacing {
-                    Some(spacing) => map.with_sample_spacing(spacing.0)?,
-                    None => map,
+                let map = map.with_scale(scale, offset)?.with_seed(seed.unwrap_or_default());
+                Ok(Arc::new(match (self.sample_spacing, map.georeference()) {
+                    (Some(_), _) if is_planet => {
+                        return Err("sample_spacing is only for flat worlds".into());
+                    }
+                    (_, Some(Georeference::Projected { .. })) if is_planet => {
+                        return Err("the file is on a map projection; a planet needs latitude and longitude".into());
+                    }
+                    (Some(spacing), _) => map.with_sample_spacing(spacing.0)?,
+                    (None, _) => map,
                 }))
             }
-            _ if (scale, offset) != (1.0, 0.0) || table.sample_spacing.is_some() => {
+            _ if (scale, offset) != (1.0, 0.0) || self.sample_spacing.is_some() => {
                 Err("height_scale, height_offset and sample_spacing are only for height maps"
                     .into())
             }
+            Some(_) if is_planet => Err("a voxel model needs a flat world".into()),
             Some(model) => Ok(model.into_source()),
-            None => Ok(Arc::new(Seeded::new(table.seed.unwrap_or_default().cast_unsigned()))),
+            None => Ok(match seed {
+                Some(seed) => Arc::new(Seeded::new(seed)),
+                None if is_planet => Arc::new(Level),
+                None => Arc::new(()),
+            }),
         }
     }
 }

@@ -46,9 +46,10 @@ pub(crate) fn draw(
     let [width, height] = scene.camera.size;
     let pixel = |index: u32| {
         let (x, y) = (f64::from(index % width), f64::from(index / width));
+        let subpixels = if view.is_distant { &SUBPIXELS[..1] } else { &SUBPIXELS };
         let light: DVec3 =
-            SUBPIXELS.iter().map(|(dx, dy)| shader.light(view.ray(x + dx, y + dy))).sum();
-        shade::to_srgb(light / SUBPIXELS.len() as f64)
+            subpixels.iter().map(|(dx, dy)| shader.light(view.ray(x + dx, y + dy))).sum();
+        shade::to_srgb(light / subpixels.len() as f64)
     };
     Picture { width, height, pixels: (0..width * height).into_par_iter().map(pixel).collect() }
 }

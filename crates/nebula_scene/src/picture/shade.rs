@@ -20,6 +20,8 @@ pub(super) struct Shader<'a> {
     sun: DVec3,
     /// Haze hides everything beyond this.
     range: f64,
+    /// How bright the sky is: 1 on the ground and 0 in space.
+    air: f64,
 }
 
 impl<'a> Shader<'a> {
@@ -29,15 +31,19 @@ impl<'a> Shader<'a> {
         bodies: &'a BodyCaster,
         view: &'a View,
     ) -> Self {
-        let sun =
-            (view.up * 0.75 - view.right * 0.62 + view.right.cross(view.up) * 0.25).normalize();
+        let sun = (view.up * 0.75 - view.right * 0.62
+            + (view.eye.0 - view.target.0).normalize_or_zero() * 0.4)
+            .normalize();
         let range = (4.0 * view.distance).max(700.0 * visible.grid().voxel_size());
-        Self { visible, solid, bodies, view, sun, range }
+        let air = visible.grid().radius().map_or(1.0, |radius| {
+            (1.0 - visible.grid().height(view.eye) / radius).clamp(0.0, 1.0).powi(4)
+        });
+        Self { visible, solid, bodies, view, sun, range, air }
     }
 
     pub fn light(&self, direction: DVec3) -> DVec3 {
         let eye = self.view.eye;
-        let sky = HORIZON.lerp(ZENITH, direction.dot(self.view.up).max(0.0).sqrt());
+        let sky = HORIZON.lerp(ZENITH, direction.dot(self.view.up).max(0.0).sqrt()) * self.air;
         let ground = self.visible.cast_ray(eye, direction, self.range);
         let (distance, normal, color) = match (
             (self.bodies)(eye, direction, ground.map_or(self.range, |hit| hit.distance)),
@@ -46,14 +52,22 @@ impl<'a> Shader<'a> {
             (Some(hit), _) => {
                 (hit.distance, hit.normal, to_linear(BODY_COLORS[hit.body % BODY_COLORS.len()]))
             }
-            (None, Some(hit)) => (hit.distance, hit.normal, self.ground_color(&hit, direction)),
+            (None, Some(hit)) => {
+                // From afar a cell's own face would be noise.
+                let normal =
+                    if self.view.is_distant { self.solid.grid().up(hit.point) } else { hit.normal };
+                (hit.distance, normal, self.ground_color(&hit, direction))
+            }
             (None, None) => return sky,
         };
         let lifted = eye + direction * distance + normal * (1e-3 + distance * 1e-5);
-        let skylight = SKYLIGHT * (0.75 + 0.25 * normal.dot(self.view.up));
+        let skylight = SKYLIGHT * (0.75 + 0.25 * normal.dot(self.solid.grid().up(lifted)));
         let facing = normal.dot(self.sun);
-        let sunlight =
-            if facing > 0.0 && !self.is_shaded(lifted) { SUNLIGHT * facing } else { DVec3::ZERO };
+        let sunlight = if facing > 0.0 && (self.view.is_distant || !self.is_shaded(lifted)) {
+            SUNLIGHT * facing
+        } else {
+            DVec3::ZERO
+        };
         (color * (skylight + sunlight)).lerp(sky, (distance / self.range).powi(3))
     }
 

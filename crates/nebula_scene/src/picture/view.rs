@@ -8,8 +8,11 @@ const WIDEST: i32 = 1 << 14;
 
 pub(super) struct View {
     pub eye: WorldPoint,
+    pub target: WorldPoint,
     /// How far the eye is from what it looks at.
     pub distance: f64,
+    /// Whether a pixel spans so many cells there that every ray has to generate bricks of its own.
+    pub is_distant: bool,
     /// Unit vectors at the subject: away from the ground, and to the right of the picture.
     pub up: DVec3,
     pub right: DVec3,
@@ -21,7 +24,12 @@ pub(super) struct View {
 
 impl View {
     pub fn new(scene: &Scene, terrain: &Snapshot, bodies: &[BodyState]) -> Self {
-        let (camera, subject) = (&scene.camera, subject(scene, terrain, bodies));
+        let (camera, mut subject) = (&scene.camera, subject(scene, terrain, bodies));
+        if let Some(radius) =
+            scene.grid.radius().filter(|&radius| subject.size().max_element() > radius / 2.0)
+        {
+            subject = WorldBox::around([0.0; 3], DVec3::splat(1.05 * radius));
+        }
         let target = camera.target.unwrap_or(subject.center().into());
         let (up, half_height) =
             (scene.grid.up(target), libm::tan(camera.field_of_view.to_radians() / 2.0));
@@ -29,7 +37,7 @@ impl View {
             let radius = (subject.size().length() / 2.0).max(4.0 * scene.grid.voxel_size());
             let back =
                 |rise: f64| scene.grid.up_frame(target) * DVec3::new(0.55, rise, 0.83).normalize();
-            let (distance, clear) = (0.66 * radius / half_height, 0.5 * radius);
+            let (distance, clear) = (0.66 * radius / half_height, 0.6 * radius);
             // Climb until no hill is in the way.
             let is_open = |back: &DVec3| {
                 terrain.cast_ray(target + *back * distance, -*back, distance - clear).is_none()
@@ -46,6 +54,8 @@ impl View {
         let corner = forward - across * width / 2.0 - down * height / 2.0;
         Self {
             eye,
+            target,
+            is_distant: (target - eye).length() * pixel > 16.0 * scene.grid.voxel_size(),
             distance: (target - eye).length().max(scene.grid.voxel_size()),
             up,
             right,
@@ -73,6 +83,7 @@ fn subject(scene: &Scene, terrain: &Snapshot, bodies: &[BodyState]) -> WorldBox 
     };
     let all = |boxes: &mut dyn Iterator<Item = WorldBox>| boxes.reduce(|a, b| a.union(&b));
     let of_world = || {
+        grid.radius().is_none().then_some(())?;
         let cells = Some(scene.source.region(grid)).filter(|cells| !cells.is_empty());
         let edits = scene.edits.iter().filter_map(|timed| match timed.edit.shape {
             EditShape::Box(bounds) => Some(bounds),
@@ -86,6 +97,9 @@ fn subject(scene: &Scene, terrain: &Snapshot, bodies: &[BodyState]) -> WorldBox 
         (world.size().max_element() <= f64::from(WIDEST) * grid.voxel_size()).then_some(world)
     };
     let some_ground = || {
+        if grid.radius().is_some() {
+            return grid.bounds();
+        }
         let middle =
             terrain.surface(WorldPoint::default()).map_or(WorldPoint::default(), |hit| hit.point);
         WorldBox::around(middle, DVec3::splat(64.0 * grid.voxel_size()))

@@ -79,7 +79,7 @@ impl<'a> AnyPart<'a> {
                 (ClosedForm::None, radius, bounds.grown(radius))
             }
         };
-        Some(Self { core: AnyCore { shape, placement, closed_form }, radius, bounds })
+        Some(Self { core: AnyCore { shape, placement, closed_form }, radius, bounds, focus: None })
     }
 
     /// The same shape after a further move.
@@ -110,13 +110,17 @@ impl AnyCore<'_> {
         if let Some(hull) = shape.as_convex_polyhedron().or_else(rounded) {
             hull_face(hull, toward).map(|index| place(hull.points()[index])).collect()
         } else if let Some((core, _)) = shape.as_polygonal_feature_map() {
-            let near =
-                self.placement.local_point(near.unwrap_or_else(|| self.lowest_point(direction)));
             let mut feature = PolygonalFeature::default();
-            core.local_support_feature_toward(narrow(toward), narrow(near), &mut feature);
+            core.local_support_feature(narrow(toward), &mut feature);
             match feature.vertices[..feature.num_vertices] {
                 [start, _, _, _] if is_capped(shape) => {
-                    rim(wide(start)).map(|point| self.placement.point(point)).collect()
+                    let (start, near) =
+                        (wide(start), self.placement.local_point(near.unwrap_or(place(start))));
+                    let outward = near
+                        .with_y(0.0)
+                        .try_normalize()
+                        .map_or(start, |side| side * start.with_y(0.0).length());
+                    rim(outward.with_y(start.y)).map(|point| self.placement.point(point)).collect()
                 }
                 ref corners => corners.iter().copied().map(place).collect(),
             }

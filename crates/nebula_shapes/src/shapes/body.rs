@@ -4,6 +4,7 @@ use super::any_core::{AnyPart, Held};
 use super::convert::{narrow_box, wide, wide_box, wide_real};
 use super::parry::bounding_volume::Aabb;
 use super::parry::shape::{Cuboid, Shape, TypedShape};
+use super::part::Part;
 use super::placement::Placement;
 use super::separation::Need;
 use super::tolerance::FLUSH;
@@ -31,6 +32,14 @@ impl<'a> Body<'a> {
         Some(Self { shape, placement, bounds, convex })
     }
 
+    /// The box around it along its own axes.
+    pub fn own_box(&self) -> Part<OrientedBox> {
+        let local = self.shape.compute_local_aabb();
+        let placement =
+            Placement { translation: self.placement.point(wide(local.center())), ..self.placement };
+        Part::cuboid(&Cuboid::new(local.half_extents()), &placement)
+    }
+
     /// A lower bound on its distance to a box, which may be rough once it is over `limit`.
     pub fn gap_to(&self, bounds: &WorldBox, limit: f64) -> f64 {
         let apart = self.bounds.distance(bounds);
@@ -38,14 +47,7 @@ impl<'a> Body<'a> {
         let gap = match (&self.convex, near.filter(|_| apart <= limit)) {
             (_, None) => return apart,
             (Some(part), Some(near)) => part.separation(&near, limit, Need::Bound).gap,
-            (None, Some(near)) => {
-                let local = wide_box(&self.shape.compute_local_aabb());
-                let (center, rotation) =
-                    (self.placement.point(local.center()), &self.placement.rotation);
-                OrientedBox::new(center, rotation, local.size() / 2.0)
-                    .separation(&near, limit, 0.0)
-                    .gap
-            }
+            (None, Some(near)) => self.own_box().separation(&near, limit, Need::Bound).gap,
         };
         gap.max(apart)
     }

@@ -9,7 +9,7 @@ use super::contacts::Touch;
 use super::manifolds::Contacts;
 use super::parry::shape::Shape;
 use super::placement::Placement;
-use super::tolerance::{LEAST_BURIAL, SLOP};
+use super::tolerance::{FLUSH, LEAST_BURIAL, SLOP};
 use nebula_voxel::convex::Intruder;
 use nebula_voxel::{DVec3, Face, Snapshot};
 
@@ -99,8 +99,15 @@ pub(super) fn escape(terrain: &Snapshot, body: &impl Intruder, thickness: f64) -
     let direction = |face| grid.normal(cell, face, bounds.center());
     let width = |face| bounds.size().dot(direction(face).abs());
     let full = |face| REACH + grid.voxel_size() + width(face);
+    // A brush with a wall must not bar a way, but the way should end with no overlap at all.
     let way = |face, reach| {
-        Some(direction(face) * terrain.clearance(body, direction(face), reach, slop)?)
+        let rough = terrain.clearance(body, direction(face), reach, slop)?;
+        Some(
+            direction(face)
+                * terrain
+                    .clearance(body, direction(face), rough + 2.0 * slop, FLUSH)
+                    .unwrap_or(rough),
+        )
     };
     let shorter = |a: &DVec3, b: &DVec3| a.length().total_cmp(&b.length());
     let sides = [Face::NegX, Face::PosX, Face::NegZ, Face::PosZ];

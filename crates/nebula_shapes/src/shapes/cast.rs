@@ -62,6 +62,10 @@ pub(super) fn cast<B: Block>(
     motion: &Motion,
     stop: Stop,
 ) -> Option<Hit> {
+    if let Some(nearest) = Nearest::in_core(terrain, body) {
+        let status = ShapeCastStatus::PenetratingOrWithinTargetDist;
+        return matches!(stop, Stop::Within(_)).then_some(Hit { time: 0.0, nearest, status });
+    }
     let reach = match &body.convex {
         Some(part) => part.reach_from(motion.pivot),
         None => body.bounds.reach_from(motion.pivot),
@@ -203,7 +207,7 @@ impl<B: Block> Sweep<'_, B> {
         let on_body = witness.unwrap_or_else(|| {
             let part = self.part.moved(&(self.motion.at)(stage.time));
             let mut best = (f64::INFINITY, self.block.closest_point(part.lowest_point(normal)));
-            clip(&part, self.block, &stage.separation, f64::INFINITY, |point, gap| {
+            clip(&part, &*part.fit(self.block), &stage.separation, f64::INFINITY, |point, gap| {
                 if gap < best.0 {
                     best = (gap, point);
                 }

@@ -1,6 +1,6 @@
 //! The points where a convex part meets a block.
 
-use super::part::{Core, Outline, Part};
+use super::part::{Core, Outline, Part, closest_on_segment};
 use super::tolerance::ALONGSIDE;
 use nebula_voxel::DVec3;
 use nebula_voxel::convex::{Block, Separation};
@@ -74,12 +74,10 @@ fn along_edge(
     let edges = (0..4).map(|index| (face[index], face[(index + 1) % 4]));
     let highest = edges.max_by(|p, q| (p.0 + p.1).dot(normal).total_cmp(&(q.0 + q.1).dot(normal)));
     let (start, end) = highest.unwrap_or_default();
-    let nearest = |point: DVec3, from: DVec3, to: DVec3| {
-        from.lerp(to, ((point - from).dot(to - from) / from.distance_squared(to)).clamp(0.0, 1.0))
-    };
+
     [a, b].into_iter().filter_map(move |tip| {
-        let on_edge = nearest(tip, start, end);
-        let point = nearest(on_edge, a, b);
+        let on_edge = closest_on_segment(tip, start, end);
+        let point = closest_on_segment(on_edge, a, b);
         let gap = (point - on_edge).dot(normal);
         (on_edge.distance_squared(point - normal * gap) < ALONGSIDE * ALONGSIDE)
             .then_some((point, gap))

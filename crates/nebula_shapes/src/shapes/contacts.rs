@@ -18,8 +18,8 @@ use super::placement::Placement;
 use super::separation::Need;
 use super::terrain_shape::TerrainShape;
 use super::tolerance::{FLUSH, LEAST_BURIAL};
-use nebula_voxel::DVec3;
 use nebula_voxel::convex::{Block, Convex, Plane, Separation};
+use nebula_voxel::{DVec3, Face};
 use smallvec::SmallVec;
 
 /// A body and a terrain, and how near they must be for a contact.
@@ -28,9 +28,20 @@ pub(super) struct Encounter<'a> {
     pub shape: &'a dyn Shape,
     pub placement: &'a Placement,
     pub prediction: f64,
+    /// How far the body has moved since its contacts were last made.
+    pub travel: DVec3,
 }
 
 impl Encounter<'_> {
+    /// Where curved ground should be truest for a part: half a step ahead of it. The part then
+    /// slides round a polygon that hugs the curve, and not off along a tangent.
+    #[inline]
+    fn focus(&self, part: &Part<impl Core>) -> DVec3 {
+        let is_teleport =
+            self.travel.length_squared() * 4e4 > self.placement.translation.length_squared();
+        part.own_focus() + if is_teleport { DVec3::ZERO } else { self.travel / 2.0 }
+    }
+
     /// # Panics
     /// If the shape has no convex parts.
     pub fn body(&self) -> Body<'_> {
@@ -81,13 +92,13 @@ impl<B: Block> Pair<B> {
         let placement = encounter.placement;
         match encounter.shape.as_typed_shape() {
             TypedShape::Ball(ball) => {
-                self.collide_convex(encounter, &Part::ball(ball, placement), contacts)
+                self.collide_convex(encounter, Part::ball(ball, placement), contacts)
             }
             TypedShape::Capsule(capsule) => {
-                self.collide_convex(encounter, &Part::capsule(capsule, placement), contacts)
+                self.collide_convex(encounter, Part::capsule(capsule, placement), contacts)
             }
             TypedShape::Cuboid(cuboid) => {
-                self.collide_convex(encounter, &Part::cuboid(cuboid, placement), contacts)
+                self.collide_convex(encounter, Part::cuboid(cuboid, placement), contacts)
             }
             _ => return self.collide_any(encounter, contacts),
         }
@@ -98,10 +109,14 @@ impl<B: Block> Pair<B> {
     fn collide_convex(
         &mut self,
         encounter: &Encounter,
-        part: &Part<impl Core>,
+        mut part: Part<impl Core>,
         contacts: &mut impl Contacts,
     ) {
         let is_new = self.neighbourhood.follow(encounter, &part.bounds);
+        if self.neighbourhood.neighbours.iter().any(|neighbour| neighbour.block.is_curved()) {
+            part.focus = Some(encounter.focus(&part));
+        }
+        let part = &part;
         let (mut touches, prediction) = (SmallVec::<[Touch; 8]>::new(), encounter.prediction);
         for (index, neighbour) in self.neighbourhood.neighbours.iter_mut().enumerate() {
             let Neighbour { block, fence, .. } = neighbour;
@@ -124,21 +139,24 @@ impl<B: Block> Pair<B> {
         contacts: &mut impl Contacts,
     ) -> Result<(), Unsupported> {
         let body = Body::new(encounter.shape, *encounter.placement).ok_or(Unsupported)?;
-        if let Some(part) = &body.convex {
+        if let Some(part) = body.convex {
             self.collide_convex(encounter, part, contacts);
             return Ok(());
         }
-        if body.shape.as_composite_shape().is_some_and(|shape| shape.is_deformable()) {
+        let is_soft = body.shape.as_composite_shape().is_some_and(|shape| shape.is_deformable());
+        if is_soft {
             contacts.keep_parts_apart();
         }
+        let focus = (!is_soft).then(|| encounter.focus(&body.own_box()));
         let is_new = self.neighbourhood.follow(encounter, &body.bounds);
         let (mut touches, mut parts, prediction) = (Vec::new(), Vec::new(), encounter.prediction);
         for (index, Neighbour { block, .. }) in self.neighbourhood.neighbours.iter().enumerate() {
             body.visit_parts(&block.bounding_box().grown(prediction), |id, part| {
+                let part = Part { focus, ..part.clone() };
                 let separation = part.separation(block, prediction, Need::Contact);
                 if separation.gap <= prediction {
                     touches.push(Touch::new(parts.len(), index, separation));
-                    parts.push((id, part.clone()));
+                    parts.push((id, part));
                 }
             });
         }
@@ -163,15 +181,20 @@ impl<B: Block> Pair<B> {
         contacts: &mut impl Contacts,
     ) {
         if touches.len() > 1 {
-            touches.sort_by(|a, b| a.separation.gap.total_cmp(&b.separation.gap));
+            // A face leads before an edge that is only as deep as a flush one might be.
+            let rank = |Touch { separation, .. }: &Touch| {
+                separation.gap - if separation.face.is_some() { FLUSH } else { 0.0 }
+            };
+            touches.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
         }
         let neighbours = &self.neighbourhood.neighbours[..];
         let is_engulfed = |touch: &Touch| {
             let center = part_of(touch.part).1.bounds.center();
             neighbours[touch.neighbour].block.closest_point(center) == center
         };
-        if touches.first().is_some_and(|deepest| deepest.separation.gap < -LEAST_BURIAL)
-            && is_buried(encounter.shape, self.burial.is_some(), touches, is_engulfed)
+        if self.neighbourhood.is_below_cells
+            || touches.first().is_some_and(|deepest| deepest.separation.gap < -LEAST_BURIAL)
+                && is_buried(encounter.shape, self.burial.is_some(), touches, is_engulfed)
         {
             return self.hold_buried(encounter, is_new, contacts);
         }
@@ -214,12 +237,21 @@ fn add_points(
     Neighbour { block, cells, .. }: &Neighbour<impl Block>,
     contacts: &mut impl Contacts,
 ) {
-    let hides = |lead: &&Touch| {
-        let Separation { normal, gap, .. } = lead.separation;
-        lead.leads && part.lowest(normal) - block.span(normal).1 >= gap - FLUSH
+    let fitted = part.fit(block);
+    let block = &*fitted;
+    // How much farther this block is from the part than a lead's is, along the lead's normal.
+    let setback = |Touch { separation, .. }: &Touch| {
+        part.lowest(separation.normal) - block.span(separation.normal).1 - separation.gap
     };
+    let mut leads = earlier.iter().filter(|lead| lead.leads).map(|lead| (lead, setback(lead)));
+    let lead = leads.find(|&(_, setback)| setback >= -FLUSH);
+    // The flat tops that stand for one curved floor differ by a little, which would tip the part.
+    let step = lead.map_or(
+        0.0,
+        |(_, setback)| if block.is_curved() && setback < FLUSH { setback } else { 0.0 },
+    );
     let separation = &mut touch.separation;
-    match earlier.iter().find(hides) {
+    match lead.map(|(lead, _)| lead) {
         None => touch.leads = true,
         Some(lead) if lead.carries && lead.part == touch.part => return,
         Some(lead) if lead.separation.normal.dot(separation.normal) > 0.9999 => {}
@@ -229,7 +261,14 @@ fn add_points(
         }
     }
     let (normal, mut least) = (separation.normal, f64::INFINITY);
+    // Under a part the flat top is what holds it level. Only edges are brought down to the curve.
+    let is_on_top = separation.face == Some(Face::PosY) || !touch.leads;
     let mut add = |point: DVec3, gap: f64| {
+        let gap = if is_on_top {
+            gap - step
+        } else {
+            gap + block.excess(point - normal * gap).dot(normal).max(0.0)
+        };
         if terrain.feels(cells, point - normal * gap, normal) {
             contacts.add(id, normal, point, gap);
         }

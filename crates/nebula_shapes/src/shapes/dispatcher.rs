@@ -234,7 +234,7 @@ impl<B: Block> WorkspaceData for Workspace<B> {
 
 #[inline]
 fn update_manifolds<B: Block, M: Default, C: Default + Copy>(
-    encounter: &Encounter,
+    encounter: &mut Encounter,
     body_first: bool,
     manifolds: &mut Vec<ContactManifold<M, C>>,
     slot: &mut Option<ContactManifoldsWorkspace>,
@@ -246,9 +246,9 @@ fn update_manifolds<B: Block, M: Default, C: Default + Copy>(
         *slot = Some(Workspace::<B> { position, pair: Pair::new(terrain) }.into());
         return update_manifolds::<B, M, C>(encounter, body_first, manifolds, slot);
     };
-    let travel = position - std::mem::replace(&mut workspace.position, position);
+    encounter.travel = position - std::mem::replace(&mut workspace.position, position);
     let frames = Frames { origin: terrain.origin().0, body: placement, body_first };
-    let mut writer = ManifoldWriter::new(manifolds, frames, travel);
+    let mut writer = ManifoldWriter::new(manifolds, frames, encounter.travel);
     let result = workspace.pair.collide(encounter, &mut writer);
     writer.finish();
     result
@@ -266,11 +266,17 @@ impl<M: Default, C: Default + Copy> PersistentQueryDispatcher<M, C> for TerrainD
     ) -> Result<(), Unsupported> {
         let (terrain, shape, body_first) = sort(g1, g2)?;
         let placement = &Placement::of_body(pos12, body_first, terrain.origin().0);
-        let encounter = Encounter { terrain, shape, placement, prediction: wide_real(prediction) };
+        let mut encounter = Encounter {
+            terrain,
+            shape,
+            placement,
+            travel: DVec3::ZERO,
+            prediction: wide_real(prediction),
+        };
         on_blocks!(
             terrain.terrain().grid(),
             update_manifolds < M,
-            C > (&encounter, body_first, manifolds, workspace)
+            C > (&mut encounter, body_first, manifolds, workspace)
         )
     }
 

@@ -1,18 +1,18 @@
 //! Writes contact points into Parry's manifolds, one manifold for each normal.
 
 use super::convert::{narrow, narrow_real, wide};
-use super::parry::math::Real;
+use super::parry::math::{Real, Vector};
 use super::parry::query::{ContactManifold, TrackedContact};
 use super::parry::shape::PackedFeatureId;
 use super::placement::Placement;
 use super::tolerance::FLUSH;
-use arrayvec::ArrayVec;
+
 use nebula_voxel::DVec3;
 
 /// Rapier merges manifolds whose normals have at least this cosine.
 const SAME_NORMAL: Real = 0.996;
 
-/// A manifold with more points is cut to its outline. Rapier picks four of them for its solver.
+/// A manifold with more points is cut down before it gets any more.
 const MAX_POINTS: usize = 24;
 
 /// Takes contact points.
@@ -63,6 +63,11 @@ impl<'a, M: Default, C: Default + Copy> ManifoldWriter<'a, M, C> {
         self.manifolds.truncate(self.used.max(1));
         if let Some(first) = self.manifolds.first_mut() {
             first.points.truncate(if self.used == 0 { 0 } else { first.points.len() - self.old });
+        }
+        for manifold in
+            self.manifolds.iter_mut().filter(|manifold| manifold.points.len() > 4 && !self.by_part)
+        {
+            keep_four(manifold, manifold.points.len());
         }
     }
 
@@ -138,7 +143,7 @@ impl<M: Default, C: Default + Copy> Contacts for ManifoldWriter<'_, M, C> {
             points.swap(slot, new);
         }
         if new == MAX_POINTS {
-            thin(points, normal, place);
+            keep_four(&mut self.manifolds[index], MAX_POINTS + 1);
         }
     }
 
@@ -147,23 +152,28 @@ impl<M: Default, C: Default + Copy> Contacts for ManifoldWriter<'_, M, C> {
     }
 }
 
-/// Of the new points, keeps the deepest and the outermost in eight directions.
-#[cold]
-fn thin<C>(
-    points: &mut Vec<TrackedContact<C>>,
-    normal: DVec3,
-    place: impl Fn(&TrackedContact<C>) -> DVec3,
-) {
-    let (u, v) = normal.any_orthonormal_pair();
-    let best = |score: &dyn Fn(&TrackedContact<C>) -> f64| {
-        (0..=MAX_POINTS).max_by(|&a, &b| score(&points[a]).total_cmp(&score(&points[b])))
+/// Cuts the first `count` points down to the four that hold the body up over the widest area.
+///
+/// Rapier would start from the very deepest, which on level ground is as often on a seam as at a
+/// corner, and go on to the farthest, even if they do not touch yet.
+fn keep_four<M, C>(manifold: &mut ContactManifold<M, C>, count: usize) {
+    let (points, flush) = (&mut manifold.points[..count], narrow_real(FLUSH));
+    let deepest = points.iter().map(|point| point.dist).fold(Real::MAX, Real::min);
+    let middle = points.iter().map(|point| point.local_p1).sum::<Vector>() / count as Real;
+    let mut pick = |slot: usize, spread: &dyn Fn(&TrackedContact<C>) -> Real| {
+        let scores = (slot..count)
+            .map(|index| (index, spread(&points[index]) / (flush + points[index].dist - deepest)));
+        let best =
+            scores.fold((slot, Real::MIN), |best, next| if next.1 > best.1 { next } else { best });
+        points.swap(slot, best.0);
+        points[slot].local_p1
     };
-    let outward = [u, v, u + v, u - v].into_iter().flat_map(|side| [side, -side]);
-    let outermost = outward.map(|side| best(&|point| place(point).dot(side)));
-    let deepest = best(&|point| -super::convert::wide_real(point.dist));
-    let keep: ArrayVec<_, 9> = outermost.chain([deepest]).flatten().collect();
-    let mut indices = 0..;
-    points.retain(|_| {
-        indices.next().is_some_and(|index| index > MAX_POINTS || keep.contains(&index))
+    let first = pick(0, &|point| {
+        if point.dist <= deepest + flush { point.local_p1.distance(middle) } else { -1.0 }
     });
+    let across =
+        (pick(1, &|point| point.local_p1.distance(first)) - first).cross(manifold.local_n1);
+    pick(2, &|point| (point.local_p1 - first).dot(across));
+    pick(3, &|point| (first - point.local_p1).dot(across));
+    manifold.points.drain(4..count);
 }

@@ -28,6 +28,8 @@ pub(super) struct Neighbourhood<B> {
     /// For a body so large that only the blocks near its surface were read.
     tether: Option<Box<Tether>>,
     pub neighbours: SmallVec<[Neighbour<B>; 3]>,
+    /// Whether the body is deep in a planet's core, where there are no blocks.
+    pub is_below_cells: bool,
     account: Account,
 }
 
@@ -58,6 +60,7 @@ impl<B: Block> Neighbourhood<B> {
             revision: Revision::default(),
             tether: None,
             neighbours: SmallVec::new(),
+            is_below_cells: false,
             account,
         }
     }
@@ -106,11 +109,12 @@ impl<B: Block> Neighbourhood<B> {
             reach
         });
         self.revision = snapshot.revision();
+        self.is_below_cells = grid.is_below_cells(focus);
         let spilled = if self.neighbours.spilled() { self.neighbours.capacity() } else { 0 };
         self.account.set(size_of::<Self>() + spilled * size_of::<Neighbour<B>>());
-        self.zone = match *grid.regions_around(&within) {
+        self.zone = match grid.is_aligned().then(|| grid.regions_around(&within)).as_deref() {
             // Whole cells were read, so the body has that much more room.
-            [cells] if grid.is_aligned() => grid.bounding_box(&cells).union(&within),
+            Some([cells]) => grid.bounding_box(cells).union(&within),
             _ => within,
         };
         self.tether = is_partial.then(|| {

@@ -4,9 +4,11 @@ use super::any_core::AnyCore;
 use super::convert::{wide, wide_real};
 use super::parry::shape::{Ball, Capsule, Cuboid};
 use super::placement::Placement;
+use crate::gjk::{self, Vertex};
 use arrayvec::ArrayVec;
-use nebula_voxel::convex::{Convex, OrientedBox};
+use nebula_voxel::convex::{Block, Convex, OrientedBox};
 use nebula_voxel::{DVec3, WorldBox};
+use std::borrow::Cow;
 
 /// The most corners of one face that are used.
 pub(super) const MAX_CORNERS: usize = 16;
@@ -57,13 +59,15 @@ pub(super) struct Part<C> {
     /// How far the surface lies outside the core.
     pub radius: f64,
     pub bounds: WorldBox,
+    /// Where curved ground should be truest for it, if not at its [own focus](Self::own_focus).
+    pub focus: Option<DVec3>,
 }
 
 impl Part<DVec3> {
     #[inline(always)]
     pub fn ball(ball: &Ball, placement: &Placement) -> Self {
         let (core, radius) = (placement.translation, wide_real(ball.radius));
-        Self { core, radius, bounds: WorldBox::around(core, DVec3::splat(radius)) }
+        Self { core, radius, bounds: WorldBox::around(core, DVec3::splat(radius)), focus: None }
     }
 }
 
@@ -77,6 +81,7 @@ impl Part<[DVec3; 2]> {
             core: [a, b],
             radius,
             bounds: WorldBox { min: a.min(b), max: a.max(b) }.grown(radius),
+            focus: None,
         }
     }
 }
@@ -86,7 +91,7 @@ impl Part<OrientedBox> {
     pub fn cuboid(cuboid: &Cuboid, placement: &Placement) -> Self {
         let core =
             OrientedBox::new(placement.translation, &placement.rotation, wide(cuboid.half_extents));
-        Self { radius: 0.0, bounds: core.bounds(), core }
+        Self { radius: 0.0, bounds: core.bounds(), core, focus: None }
     }
 }
 
@@ -98,6 +103,45 @@ impl<C: Core> Part<C> {
             Form::Segment([a, b]) => a.distance(pivot).max(b.distance(pivot)),
             Form::Box(core) => self.bounds.center().distance(pivot) + core.half_extents().length(),
             Form::Other(_) => self.bounds.reach_from(pivot),
+        }
+    }
+
+    /// `block`, made truest where this part can meet it.
+    #[inline(always)]
+    pub fn fit<'b, B: Block>(&self, block: &'b B) -> Cow<'b, B> {
+        block.fitted(|bottom| {
+            let middle = self.bounds.center();
+            if middle.length_squared() < bottom * bottom {
+                middle
+            } else {
+                self.focus.unwrap_or_else(|| self.own_focus())
+            }
+        })
+    }
+
+    /// A curved top is met where a part is nearest to the planet's centre. But a plane that followed
+    /// that point exactly would tilt with a side that lies almost flat, and never turn it level. So
+    /// this aims short of the centre, and the shorter the flatter the part lies.
+    pub fn own_focus(&self) -> DVec3 {
+        let middle = self.bounds.center();
+        let lean = (self.closest_core_point(middle / 2.0) - middle).reject_from(middle).length()
+            / self.bounds.size().length();
+        self.closest_core_point(middle * (1.0 - lean))
+    }
+
+    fn closest_core_point(&self, point: DVec3) -> DVec3 {
+        match self.core.form() {
+            Form::Point(center) => center,
+            Form::Segment(&[a, b]) => closest_on_segment(point, a, b),
+            Form::Box(core) => core.closest_point(point),
+            Form::Other(core) => {
+                let lowest = |direction| {
+                    let own = core.lowest_point(direction);
+                    Vertex { point: own, offset: own - point }
+                };
+                gjk::closest(lowest, self.bounds.center() - point, 0.0)
+                    .map_or(point, |vertex| vertex.point)
+            }
         }
     }
 
@@ -144,6 +188,15 @@ impl<C: Core> Part<C> {
             }
         })
     }
+}
+
+/// The point from `from` to `to` that is nearest to `point`.
+#[inline]
+pub(super) fn closest_on_segment(point: DVec3, from: DVec3, to: DVec3) -> DVec3 {
+    let along = to - from;
+    from + along
+        * ((point - from).dot(along) / along.length_squared().max(f64::MIN_POSITIVE))
+            .clamp(0.0, 1.0)
 }
 
 impl<C: Core> Convex for Part<C> {

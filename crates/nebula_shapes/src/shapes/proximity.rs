@@ -16,6 +16,17 @@ pub(super) struct Nearest {
 }
 
 impl Nearest {
+    /// For a body so deep in a planet's core that there is no block to measure against.
+    pub fn in_core(terrain: &Snapshot, body: &Body) -> Option<Self> {
+        let (grid, on_body) = (terrain.grid(), body.bounds.center());
+        let surface = f64::from(grid.layers().start) * grid.voxel_size();
+        grid.is_below_cells(on_body).then(|| Self {
+            part: 0,
+            normal: grid.up(on_body),
+            gap: grid.height(on_body) - surface,
+            on_body,
+        })
+    }
     pub fn on_terrain(&self) -> DVec3 {
         self.on_body - self.normal * self.gap
     }
@@ -39,7 +50,7 @@ pub(super) fn overlapping_part<B: Block>(terrain: &Snapshot, body: &Body) -> Opt
             if found.is_some() { f64::NEG_INFINITY } else { 0.0 }
         },
     );
-    found
+    found.or_else(|| Nearest::in_core(terrain, body).map(|nearest| nearest.part))
 }
 
 /// Runs a search close by, and only if that finds nothing, out to `max_distance`.
@@ -54,6 +65,9 @@ fn near_then_far<T>(
 }
 
 pub(super) fn nearest<B: Block>(terrain: &Snapshot, body: &Body, max_gap: f64) -> Option<Nearest> {
+    if let found @ Some(_) = Nearest::in_core(terrain, body) {
+        return found;
+    }
     near_then_far(terrain, max_gap, |reach| {
         let (mut best, mut limit) = (None, reach);
         // The margin lets an overlap find the surface above it.
@@ -83,6 +97,9 @@ pub(super) fn project<B: Block>(
     phase: Phase,
     max_distance: f64,
 ) -> Option<DVec3> {
+    if phase == Phase::Solid && terrain.grid().is_below_cells(point) {
+        return Some(point);
+    }
     let spot = WorldBox { min: point, max: point };
     near_then_far(terrain, max_distance, |reach| {
         let (mut best, mut limit) = (None, reach);

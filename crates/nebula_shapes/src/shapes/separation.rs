@@ -24,6 +24,8 @@ impl<C: Core> Part<C> {
     /// The direction of the widest gap to `block`, or any whose gap is over `limit`.
     #[inline(always)]
     pub fn separation(&self, block: &impl Block, limit: f64, need: Need) -> Separation {
+        let fitted = self.fit(block);
+        let block = &*fitted;
         let bias = if need == Need::Contact { FLUSH } else { 0.0 };
         if let (Form::Box(core), Need::Contact | Need::Bound) = (self.core.form(), need) {
             return core.separation(block, limit, bias);

@@ -9,7 +9,7 @@ use super::parry::math::{Pose, Real, Vector};
 use super::parry::query::{PointProjection, PointQuery, Ray, RayCast, RayIntersection};
 use super::parry::shape::{FeatureId, Shape, ShapeType, TypedShape};
 use super::placement::Placement;
-use super::tolerance::{COINCIDENT, SURFACE_OVERLAP};
+use super::tolerance::{COINCIDENT, FLUSH, SURFACE_OVERLAP};
 use super::{on_blocks, proximity};
 use crate::ledger::{Account, Ledger};
 use nebula_voxel::{DVec3, Material, Phase, RegionBounds, Terrain, WorldPoint};
@@ -45,7 +45,7 @@ pub struct TerrainShape {
     /// If set, it makes contacts only on materials with this surface.
     surface: Option<Surface>,
     is_primary: bool,
-    is_for_rapier: bool,
+    is_first_in_pairs: bool,
     pair_bytes: Ledger,
 }
 
@@ -57,20 +57,27 @@ impl TerrainShape {
             origin,
             surface: None,
             is_primary: true,
-            is_for_rapier: false,
+            is_first_in_pairs: false,
             pair_bytes: Ledger::default(),
         }
     }
 
-    /// This shape as Rapier's colliders need it: one for each surface among the solid materials.
+    /// This shape, letting Rapier reuse the contacts of resting bodies. That is right only for a
+    /// collider that is first in all its pairs, as one with the lowest index is.
+    ///
+    /// Its `compute_local_aabb` is a small box; `compute_aabb` is true. Rapier reads the former only
+    /// as a lever arm when it decides whether a pair has moved enough to need new contacts, and an
+    /// arm as long as the world makes the slightest tremor count. The second of a pair needs its
+    /// true arm, since it is what turns.
+    pub fn first_in_pairs(&self) -> Self {
+        Self { is_first_in_pairs: true, ..self.clone() }
+    }
+
+    /// One shape for each surface among the solid materials.
     ///
     /// A collider has one friction and restitution, so each shape makes only the contacts on its
     /// own materials. The first also answers every query, for all of them.
-    ///
-    /// Their `compute_local_aabb` is a small box; `compute_aabb` is true. Rapier reads the former only
-    /// as a lever arm when it decides whether a pair has moved enough to need new contacts, and an
-    /// arm as long as the world would make it renew those of every resting body on every step.
-    pub fn for_rapier(&self) -> Vec<(Surface, Self)> {
+    pub fn by_surface(&self) -> Vec<(Surface, Self)> {
         let solids =
             self.terrain.materials().iter().map(|(_, material)| material).filter(|m| m.solid);
         let mut surfaces = Vec::new();
@@ -82,10 +89,7 @@ impl TerrainShape {
         }
         let shape = |(index, &surface)| {
             let only = (surfaces.len() > 1).then_some(surface);
-            (
-                surface,
-                Self { surface: only, is_primary: index == 0, is_for_rapier: true, ..self.clone() },
-            )
+            (surface, Self { surface: only, is_primary: index == 0, ..self.clone() })
         };
         surfaces.iter().enumerate().map(shape).collect()
     }
@@ -100,6 +104,11 @@ impl TerrainShape {
     #[inline]
     pub fn origin(&self) -> WorldPoint {
         self.origin
+    }
+
+    /// This shape with its own origin somewhere else.
+    pub fn with_origin(&self, origin: WorldPoint) -> Self {
+        Self { origin, ..self.clone() }
     }
 
     /// The push that would free some shapes that move as one, each at its pose in this shape's
@@ -154,11 +163,15 @@ impl TerrainShape {
         normal: DVec3,
     ) -> bool {
         let (terrain, (u, v)) = (self.terrain.snapshot(), normal.any_orthonormal_pair());
-        let probes = [DVec3::ZERO, u, -u, v, -v]
-            .map(|side| cells.clamp(terrain.grid().to_grid(point + side * SURFACE_OVERLAP).cell()));
-        let mut distinct =
-            probes[..1].iter().chain(probes.iter().filter(|&&cell| cell != probes[0]));
-        distinct.any(|&cell| surface == terrain.materials().get(terrain.get(cell)).into())
+        let cell_at = |point: DVec3| terrain.grid().to_grid(point).cell();
+        let (own, under) = (cells.clamp(cell_at(point)), point - normal * FLUSH);
+        let around =
+            [u + v, u - v, v - u, -u - v].map(|side| cell_at(under + side * SURFACE_OVERLAP));
+        let mut materials = [own]
+            .into_iter()
+            .chain(around.into_iter().filter(|&cell| cell != own))
+            .map(|cell| terrain.materials().get(terrain.get(cell)));
+        materials.any(|material| material.solid && surface == material.into())
     }
 }
 
@@ -231,7 +244,7 @@ impl PointQuery for TerrainShape {
 
 impl Shape for TerrainShape {
     fn compute_local_aabb(&self) -> Aabb {
-        if self.is_for_rapier {
+        if self.is_first_in_pairs {
             Aabb::new(Vector::ZERO, Vector::X * REUSE_ARM)
         } else {
             self.bounds()

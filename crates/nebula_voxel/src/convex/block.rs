@@ -3,6 +3,7 @@
 use super::{Convex, Plane, Separation};
 use crate::{Face, Grid, RegionBounds, WorldBox};
 use glam::{BVec3, DVec3};
+use std::borrow::Cow;
 
 /// A box of cells as a convex solid with six flat faces.
 ///
@@ -11,6 +12,25 @@ use glam::{BVec3, DVec3};
 pub trait Block: Copy + Send + Sync + 'static {
     /// The block of these cells. If the grid is curved, it is truest around `focus`.
     fn new(grid: &Grid, cells: &RegionBounds, focus: DVec3) -> Self;
+
+    /// Whether its top is so curved that its plane depends on the focus.
+    #[inline(always)]
+    fn is_curved(&self) -> bool {
+        false
+    }
+
+    /// If it is curved, the block that is truest around another focus. `focus` is given the
+    /// distance of the block's bottom from the centre of the curve, which is the origin.
+    #[inline(always)]
+    fn fitted(&self, _focus: impl FnOnce(f64) -> DVec3) -> Cow<'_, Self> {
+        Cow::Borrowed(self)
+    }
+
+    /// How far a point on its surface lies above the true, curved top.
+    #[inline]
+    fn excess(&self, _point: DVec3) -> DVec3 {
+        DVec3::ZERO
+    }
 
     /// The plane of a face.
     fn plane(&self, face: Face) -> Plane;

@@ -47,6 +47,13 @@ impl OrientedBox {
         self.center - self.axes[0] * local.x - self.axes[1] * local.y - self.axes[2] * local.z
     }
 
+    /// Its point that is nearest to `point`.
+    pub fn closest_point(&self, point: DVec3) -> DVec3 {
+        let local =
+            self.to_local(point - self.center).max(-self.half_extents).min(self.half_extents);
+        self.center + self.axes[0] * local.x + self.axes[1] * local.y + self.axes[2] * local.z
+    }
+
     /// The corners, in order around it, of the face that looks most directly against `direction`.
     #[inline]
     pub fn lowest_face(&self, direction: DVec3) -> [DVec3; 4] {

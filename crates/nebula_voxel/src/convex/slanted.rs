@@ -1,24 +1,121 @@
-//! Blocks whose walls need not meet at right angles.
+//! Blocks whose walls need not meet at right angles, and whose tops may be curved.
 
 use super::{Block, Plane};
 use crate::{Face, Grid, RegionBounds, WorldBox};
 use glam::DVec3;
+use std::borrow::Cow;
+
+/// A curve that strays less than this from a plane, in metres, is taken as flat.
+const FLAT: f64 = 1e-5;
+
+const WALLS: [Face; 4] = [Face::NegX, Face::PosX, Face::NegZ, Face::PosZ];
 
 /// A [`Block`] on any grid.
+///
+/// On a planet its walls are exact. Its top and bottom are level as seen from a focus, and meet
+/// their spheres at the block's point that is nearest to it. So blocks of one height share a normal,
+/// and the top is exact where a body at the focus would touch it first.
 #[derive(Clone, Copy, Debug)]
 pub struct SlantedBlock {
     corners: [DVec3; 8],
     planes: [Plane; 6],
+    /// The spheres around the origin that its bottom and top stand for, unless those are as good as
+    /// flat.
+    radii: Option<[f64; 2]>,
 }
 
-impl Block for SlantedBlock {
-    fn new(grid: &Grid, cells: &RegionBounds, focus: DVec3) -> Self {
-        let (corners, normals) = grid.hexahedron(cells, focus);
+impl SlantedBlock {
+    /// The block with these corners and outward unit normals.
+    pub(crate) fn of_planes(corners: [DVec3; 8], normals: [DVec3; 6]) -> Self {
         let planes = Face::ALL.map(|face| {
             let normal = normals[face as usize];
             Plane { normal, offset: normal.dot(corners[face.corners()[0]]) }
         });
-        Self { corners, planes }
+        Self { corners, planes, radii: None }
+    }
+
+    /// The part of a shell around the origin that lies within four walls through the origin.
+    /// `edges` point along the lines where the walls meet, in the order x + 2z.
+    pub(crate) fn of_shell(
+        edges: [DVec3; 4],
+        walls: [DVec3; 4],
+        [inner, outer]: [f64; 2],
+        focus: DVec3,
+    ) -> Self {
+        let [west, east, north, south] = walls.map(|normal| Plane { normal, offset: 0.0 });
+        let corners = std::array::from_fn(|index| edges[(index & 1) + (index >> 2 << 1)]);
+        let planes = [west, east, Plane::default(), Plane::default(), north, south];
+        let mut block = Self { corners, planes, radii: None };
+        block.refocus(focus, [inner, outer]);
+        let is_curved = block.corners[0].distance_squared(block.corners[5]) > 2.0 * FLAT * inner;
+        block.radii = is_curved.then_some([inner, outer]);
+        block
+    }
+
+    /// The unit vector within the walls that is nearest to the unit vector `up`.
+    #[inline]
+    fn nearest_within_walls(&self, up: DVec3) -> DVec3 {
+        let normals = WALLS.map(|wall| self.planes[wall as usize].normal);
+        let beyond = normals.map(|normal| normal.dot(up));
+        if beyond.iter().all(|&beyond| beyond <= 0.0) {
+            return up;
+        }
+        let on_walls = (0..4)
+            .filter(|&wall| beyond[wall] > 0.0)
+            .map(|wall| (wall, up - normals[wall] * beyond[wall]));
+        let mut on_walls = on_walls.filter(|&(wall, point)| {
+            (0..4).all(|other| other == wall || normals[other].dot(point) <= 0.0)
+        });
+        on_walls.find_map(|(_, point)| point.try_normalize()).unwrap_or_else(|| {
+            let edges = [0, 1, 4, 5].map(|index| self.corners[index].normalize());
+            edges
+                .into_iter()
+                .reduce(|a, b| if b.distance_squared(up) < a.distance_squared(up) { b } else { a })
+                .unwrap_or(up)
+        })
+    }
+
+    fn refocus(&mut self, focus: DVec3, [inner, outer]: [f64; 2]) {
+        let level = focus.normalize_or(DVec3::Y);
+        let nearest = self.nearest_within_walls(level);
+        // Seen from far round the planet, a level plane would hardly cut the walls.
+        let up = if level.dot(nearest) > 0.98 { level } else { nearest };
+        let [bottom, top] = [inner, outer].map(|radius| radius * up.dot(nearest));
+        self.planes[Face::NegY as usize] = Plane { normal: -up, offset: -bottom };
+        self.planes[Face::PosY as usize] = Plane { normal: up, offset: top };
+        for index in [0, 1, 4, 5] {
+            let unit = self.corners[index] * self.corners[index].dot(up).recip();
+            (self.corners[index], self.corners[index + 2]) = (unit * bottom, unit * top);
+        }
+    }
+}
+
+impl Block for SlantedBlock {
+    #[inline]
+    fn new(grid: &Grid, cells: &RegionBounds, focus: DVec3) -> Self {
+        grid.block(cells, focus)
+    }
+
+    #[inline(always)]
+    fn is_curved(&self) -> bool {
+        self.radii.is_some()
+    }
+
+    #[inline(always)]
+    fn fitted(&self, focus: impl FnOnce(f64) -> DVec3) -> Cow<'_, Self> {
+        let mut block = Cow::Borrowed(self);
+        if let Some(radii) = self.radii {
+            block.to_mut().refocus(focus(radii[0]), radii);
+        }
+        block
+    }
+
+    #[inline]
+    fn excess(&self, point: DVec3) -> DVec3 {
+        let above = |[_, outer]: [f64; 2]| {
+            self.plane(Face::PosY).normal * (point.length() - outer).max(0.0)
+        };
+        self.radii.map_or(DVec3::ZERO, above)
     }
 
     #[inline]
@@ -84,6 +181,7 @@ impl Block for SlantedBlock {
         Self {
             corners: self.corners.map(|corner| corner + displacement),
             planes: self.planes.map(shift),
+            radii: None,
         }
     }
 }

@@ -101,6 +101,11 @@ impl Cube {
         self.root.extent(&self.span, &mut Default::default()).translated(self.span.min.0)
     }
 
+    /// A box around the cells of `columns` that are not air, to within a small share of their width.
+    pub(crate) fn rough_extent_in(&self, columns: &RegionBounds) -> RegionBounds {
+        self.root.rough_extent_in(&self.span, columns, columns.size().x / 8)
+    }
+
     /// The number of cells that are not air.
     pub fn count(&self) -> u128 {
         self.root.count(&self.span)

@@ -199,6 +199,28 @@ impl Node {
         }
     }
 
+    /// A box around the filled cells of `region`. Nodes of `finest` cells or fewer count as full.
+    pub(super) fn rough_extent_in(
+        &self,
+        span: &RegionBounds,
+        region: &RegionBounds,
+        finest: i32,
+    ) -> RegionBounds {
+        match (self, span.intersection(region)) {
+            (Self::Uniform(MaterialId::AIR), _) | (_, None) => RegionBounds::EMPTY,
+            (Self::Branch(branch), _) if span.size().x > finest => {
+                (0..8).fold(RegionBounds::EMPTY, |all, index| {
+                    all.union(&branch.children[index].rough_extent_in(
+                        &child_span(span, index),
+                        region,
+                        finest,
+                    ))
+                })
+            }
+            (_, Some(part)) => part,
+        }
+    }
+
     pub(super) fn memory_bytes(&self, seen: &mut HashSet<Identity>) -> usize {
         match self {
             Self::Brick(brick) if seen.insert(self.identity()) => brick.memory_bytes(),

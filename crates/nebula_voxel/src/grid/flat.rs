@@ -1,12 +1,14 @@
 //! Grids whose cells all have the same edges.
 
-use super::{Crossing, RayPath};
+use super::path::{Crossing, RayPath, lanes};
+use super::{PARALLEL, cells_between};
+use crate::convex::{Convex, SlantedBlock};
 use crate::{Cell, Face, GridPoint, RegionBounds, WorldBox};
 use arrayvec::ArrayVec;
 use glam::{DMat3, DVec3, IVec3};
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct FlatGrid {
+pub(super) struct FlatGrid {
     pub origin: DVec3,
     pub is_aligned: bool,
     edges: DMat3,
@@ -37,6 +39,29 @@ impl FlatGrid {
         self.inverse * (point - self.origin)
     }
 
+    #[inline]
+    pub fn up(&self, _: DVec3) -> DVec3 {
+        self.normals[1]
+    }
+
+    pub fn height(&self, point: DVec3) -> f64 {
+        (point - self.origin).dot(self.normals[1])
+    }
+
+    pub fn regions(&self) -> [RegionBounds; 1] {
+        [Self::CELLS]
+    }
+
+    #[inline]
+    pub fn region_of(&self, _: Cell) -> RegionBounds {
+        Self::CELLS
+    }
+
+    pub fn block(&self, cells: &RegionBounds) -> SlantedBlock {
+        let corners = std::array::from_fn(|index| self.to_world(cells.corner(index).0));
+        SlantedBlock::of_planes(corners, Face::ALL.map(|face| self.normal(face)))
+    }
+
     pub fn normal(&self, face: Face) -> DVec3 {
         let normal = self.normals[face.axis()];
         if face.is_positive() { normal } else { DVec3::ZERO - normal }
@@ -49,12 +74,10 @@ impl FlatGrid {
     }
 
     #[inline]
-    pub fn region_around(&self, bounds: &WorldBox) -> Option<RegionBounds> {
-        let WorldBox { min, max } = bounds.translated(-self.origin);
+    pub fn regions_around(&self, shape: &impl Convex) -> Option<RegionBounds> {
+        let WorldBox { min, max } = shape.bounds().translated(-self.origin);
         let (min, max) = self.map_box(&self.inverse, min, max);
-        let (first, last) = (GridPoint(min - ON_PLANE).cell(), GridPoint(max + ON_PLANE).cell());
-        let region = RegionBounds::new(first.0, last.0 + 1);
-        region.intersection(&Self::CELLS).filter(|_| min.cmple(max).all())
+        cells_between(min, max, &Self::CELLS)
     }
 
     /// The bounds of a box after `matrix`.
@@ -73,7 +96,7 @@ impl FlatGrid {
 
     pub fn path(&self, origin: DVec3, direction: DVec3) -> FlatPath {
         let (origin, direction) = (self.to_grid(origin), self.inverse * direction);
-        let moves = direction.abs().cmpgt(DVec3::splat(direction.abs().max_element() * 1e-12));
+        let moves = direction.abs().cmpgt(DVec3::splat(direction.abs().max_element() * PARALLEL));
         let direction = DVec3::select(moves, direction, DVec3::ZERO);
         let ahead = IVec3::from(direction.cmpge(DVec3::ZERO));
         FlatPath {
@@ -86,12 +109,8 @@ impl FlatGrid {
     }
 }
 
-/// A point this close to a plane of the grid, in cells, lies in it. This absorbs the rounding of
-/// sizes such as 0.1.
-const ON_PLANE: f64 = 1e-8;
-
 /// A ray in grid coordinates.
-pub(crate) struct FlatPath {
+pub(super) struct FlatPath {
     origin: DVec3,
     direction: DVec3,
     /// 1 on the axes where it leaves cells by their high side.
@@ -147,15 +166,7 @@ impl FlatPath {
 
 impl RayPath for FlatPath {
     fn starts(&self) -> ArrayVec<Crossing, 4> {
-        let low = GridPoint(self.origin - ON_PLANE).cell().0;
-        let high = GridPoint(self.origin + ON_PLANE).cell().0;
-        let (on_plane, moves) = (low.cmpne(high), self.direction.cmpne(DVec3::ZERO));
-        let cell = low + (high - low) * self.ahead;
-        let entry = [1, 0, 2].into_iter().find(|&axis| (on_plane & moves).test(axis));
-        let face = entry.map(|axis| Face::new(axis, self.ahead[axis] == 0));
-        let lanes = RegionBounds::new(IVec3::select(moves, cell, low), cell + 1);
-        let starts = lanes.cells().map(|cell| Crossing { distance: 0.0, cell, face });
-        starts.filter_map(|start| self.enter(start)).take(4).collect()
+        lanes(self.origin, self.direction, 0.0).filter_map(|start| self.enter(start)).collect()
     }
 
     #[inline]

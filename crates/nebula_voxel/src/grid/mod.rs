@@ -1,19 +1,43 @@
 //! The map between cells and space. Nothing outside this module knows what shape a cell has.
 
+mod chunks;
 mod flat;
+mod path;
+mod planet;
+mod planet_path;
 
-pub(crate) use flat::FlatGrid;
+pub(crate) use path::{Crossing, RayPath, Tracer};
 
+use crate::convex::{Convex, SlantedBlock};
 use crate::error::{Error, require_finite};
-use crate::{Cell, Face, GridPoint, RegionBounds, WorldBox, WorldPoint};
+use crate::{Cell, Face, GridPoint, LatLon, RegionBounds, WorldBox, WorldPoint};
 use arrayvec::ArrayVec;
+use flat::FlatGrid;
 use glam::{DMat3, DQuat, DVec3};
+use planet::PlanetGrid;
 
-/// Places cells in the world.
+/// Places cells in the world: flat, or around a planet. A cell's Y is up on both.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Grid {
     voxel_size: f64,
-    flat: FlatGrid,
+    map: Map,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+#[allow(clippy::large_enum_variant, reason = "a terrain has one, and reads it on every contact")]
+enum Map {
+    Flat(FlatGrid),
+    Planet(PlanetGrid),
+}
+
+/// Asks whichever map a grid has.
+macro_rules! ask {
+    ($grid:expr, $($call:tt)+) => {
+        match &$grid.map {
+            Map::Flat(flat) => flat.$($call)+,
+            Map::Planet(planet) => planet.$($call)+,
+        }
+    };
 }
 
 impl Grid {
@@ -41,16 +65,45 @@ impl Grid {
             "right-handed and not almost flat",
             edges,
         )?;
-        Ok(Self { voxel_size: lengths[1], flat: FlatGrid::new(edges) })
+        Ok(Self { voxel_size: lengths[1], map: Map::Flat(FlatGrid::new(edges)) })
     }
 
-    /// Moves the grid so that the low corner of cell (0, 0, 0) is at `origin`.
+    /// A cube-sphere around the origin, in layers `voxel_size` thick. Layer 0 starts at `radius`.
+    ///
+    /// The layers reach half the radius or 32 km, whichever is less, both up and down. Under them
+    /// lies a core of rock that no edit changes.
     ///
     /// # Errors
-    /// If `origin` is not finite.
+    /// If `voxel_size` is not from 0.001 to 1,000, or a face would be under 2⁵ or over 2²⁵ cells
+    /// across.
+    pub fn planet(radius: f64, voxel_size: f64) -> Result<Self, Error> {
+        check_voxel_size(voxel_size)?;
+        Ok(Self { voxel_size, map: Map::Planet(PlanetGrid::new(radius, voxel_size)?) })
+    }
+
+    /// The radius nearest to `radius` at which cells in the middle of a face are as wide as they
+    /// are thick.
+    pub fn square_radius(radius: f64, voxel_size: f64) -> f64 {
+        libm::exp2(planet::face_level(radius, voxel_size)) * voxel_size
+            / std::f64::consts::FRAC_PI_2
+    }
+
+    /// Moves a flat grid so that the low corner of cell (0, 0, 0) is at `origin`.
+    ///
+    /// # Errors
+    /// If `origin` is not finite, or is not zero on a planet.
     pub fn with_origin(mut self, origin: impl Into<WorldPoint>) -> Result<Self, Error> {
-        self.flat.origin = origin.into().0;
-        require_finite("a grid's origin", self.flat.origin)?;
+        let origin = origin.into().0;
+        require_finite("a grid's origin", origin)?;
+        match &mut self.map {
+            Map::Flat(flat) => flat.origin = origin,
+            Map::Planet(_) => Error::unless(
+                origin == DVec3::ZERO,
+                "a planet's origin",
+                "its centre, [0, 0, 0]",
+                origin,
+            )?,
+        }
         Ok(self)
     }
 
@@ -60,56 +113,114 @@ impl Grid {
         self.voxel_size
     }
 
+    /// The radius, if it is a planet.
+    #[inline]
+    pub fn radius(&self) -> Option<f64> {
+        if let Map::Planet(planet) = &self.map { Some(planet.radius) } else { None }
+    }
+
     /// Whether every box of cells is a box along the world's axes.
     #[inline]
     pub fn is_aligned(&self) -> bool {
-        self.flat.is_aligned
+        matches!(&self.map, Map::Flat(flat) if flat.is_aligned)
     }
 
     /// Where a point of the grid is in the world.
     #[inline]
     pub fn to_world(&self, point: GridPoint) -> WorldPoint {
-        WorldPoint(self.flat.to_world(point.0))
+        WorldPoint(ask!(self, to_world(point.0)))
     }
 
     /// Where a point of the world is in the grid.
     #[inline]
     pub fn to_grid(&self, point: impl Into<WorldPoint>) -> GridPoint {
-        GridPoint(self.flat.to_grid(point.into().0))
+        GridPoint(ask!(self, to_grid(point.into().0)))
+    }
+
+    /// The point `height` metres above a planet's radius at a place; `None` on a flat grid.
+    pub fn at(&self, place: LatLon, height: f64) -> Option<WorldPoint> {
+        self.radius().map(|radius| WorldPoint(place.to_direction() * (radius + height)))
     }
 
     /// The direction away from the ground at a point.
-    pub fn up(&self, _point: impl Into<WorldPoint>) -> DVec3 {
-        self.flat.normal(Face::PosY)
+    #[inline]
+    pub fn up(&self, point: impl Into<WorldPoint>) -> DVec3 {
+        ask!(self, up(point.into().0))
     }
 
-    /// The rotation that stands a body upright at a point: it turns +Y into [`Self::up`].
+    /// The rotation that stands a body upright at a point. On a planet it turns +X to the east and
+    /// −Z to the north.
     pub fn up_frame(&self, point: impl Into<WorldPoint>) -> DQuat {
-        DQuat::from_rotation_arc(DVec3::Y, self.up(point))
+        let up = self.up(point);
+        let east = self.radius().and_then(|_| DVec3::Y.cross(up).try_normalize());
+        let right = east.unwrap_or_else(|| DVec3::X.reject_from(up).normalize_or(DVec3::Z));
+        DQuat::from_mat3(&DMat3::from_cols(right, up, right.cross(up)))
     }
 
     /// The distance of a point above the bottom of layer 0, in metres along [`Self::up`].
     pub fn height(&self, point: impl Into<WorldPoint>) -> f64 {
-        (point.into().0 - self.flat.origin).dot(self.flat.normal(Face::PosY))
+        ask!(self, height(point.into().0))
+    }
+
+    /// The cells of the grid: one box for a flat grid, and one for each face of a planet.
+    pub fn regions(&self) -> impl Iterator<Item = RegionBounds> {
+        let regions: ArrayVec<_, 6> = ask!(self, regions().into_iter().collect());
+        regions.into_iter()
+    }
+
+    /// The one of [`Self::regions`] that `cell` is in or beside.
+    #[inline]
+    pub(crate) fn region_of(&self, cell: Cell) -> RegionBounds {
+        ask!(self, region_of(cell))
     }
 
     /// Whether the grid has this cell.
     #[inline]
     pub fn contains(&self, cell: Cell) -> bool {
-        FlatGrid::CELLS.contains(cell)
+        self.region_of(cell).contains(cell)
     }
 
-    /// The Y coordinates of its cells.
+    /// The Y coordinates of the cells that sources fill and edits change.
+    #[inline]
     pub fn layers(&self) -> std::ops::Range<i32> {
-        FlatGrid::CELLS.min.0.y..FlatGrid::CELLS.max.0.y
+        let top = self.region_of(Cell::default()).max.0.y;
+        -top..top
+    }
+
+    /// Whether a point lies under the layers of a planet.
+    #[inline]
+    pub(crate) fn is_core(&self, point: impl Into<WorldPoint>) -> bool {
+        matches!(&self.map, Map::Planet(planet) if planet.is_core(point.into().0))
+    }
+
+    /// Whether a point is so deep in a planet's core that the grid has no cell for it. It counts as
+    /// buried without hope.
+    #[inline]
+    pub fn is_below_cells(&self, point: impl Into<WorldPoint>) -> bool {
+        let point = point.into();
+        self.is_core(point) && !self.contains(self.to_grid(point).cell())
+    }
+
+    /// The cell beyond a face, which on a planet may lie across an edge of the cube, and its own
+    /// face that looks back.
+    #[inline]
+    pub fn neighbor(&self, cell: Cell, face: Face) -> Option<(Cell, Face)> {
+        let next = match &self.map {
+            Map::Planet(planet) if planet.region_of(cell).contains(cell) => {
+                planet.neighbor(cell, face)
+            }
+            _ => (cell + face.step(), face.opposite()),
+        };
+        self.contains(next.0).then_some(next)
     }
 
     /// A box around the whole grid.
     pub fn bounds(&self) -> WorldBox {
-        self.bounding_box(&FlatGrid::CELLS)
+        self.regions()
+            .fold(WorldBox::enclosing([]), |all, cells| all.union(&self.bounding_box(&cells)))
     }
 
-    /// A box around these cells.
+    /// A box around cells of one of [`Self::regions`].
     #[inline]
     pub fn bounding_box(&self, cells: &RegionBounds) -> WorldBox {
         self.box_between(cells.corner(0), cells.corner(7))
@@ -118,45 +229,61 @@ impl Grid {
     /// A box around the points of the grid between two corners.
     #[inline]
     pub(crate) fn box_between(&self, min: GridPoint, max: GridPoint) -> WorldBox {
-        self.flat.box_between(min.0, max.0)
+        ask!(self, box_between(min.0, max.0))
     }
 
-    /// Boxes of cells that between them hold every cell that touches `bounds`.
+    /// Boxes of cells that between them hold every cell that touches `shape`.
     #[inline]
-    pub fn regions_around(&self, bounds: &WorldBox) -> ArrayVec<RegionBounds, 6> {
-        self.flat.region_around(bounds).into_iter().collect()
+    pub fn regions_around(&self, shape: &impl Convex) -> ArrayVec<RegionBounds, 6> {
+        ask!(self, regions_around(shape).into_iter().collect())
     }
 
     /// The parts of `region` that the grid has.
     pub(crate) fn clip(&self, region: &RegionBounds) -> impl Iterator<Item = RegionBounds> {
-        region.intersection(&FlatGrid::CELLS).into_iter()
+        self.regions().filter_map(|cells| cells.intersection(region))
+    }
+
+    /// The most cells, along X or Z, that one convex block can stand for.
+    #[inline]
+    pub(crate) fn widest_block(&self) -> i32 {
+        self.region_of(Cell::default()).size().x / 4
     }
 
     /// Where a source should read its noise for a point of the grid. Distances there are true, and
     /// moving the grid does not change it.
     #[inline]
     pub(crate) fn source_point(&self, point: GridPoint) -> DVec3 {
-        point.0 * self.voxel_size
+        match &self.map {
+            Map::Flat(_) => point.0 * self.voxel_size,
+            Map::Planet(planet) => planet.to_world(point.0),
+        }
     }
 
     /// The normal of a cell's face at a point on it.
-    pub fn normal(&self, _cell: Cell, face: Face, _point: impl Into<WorldPoint>) -> DVec3 {
-        self.flat.normal(face)
+    pub fn normal(&self, cell: Cell, face: Face, point: impl Into<WorldPoint>) -> DVec3 {
+        match &self.map {
+            Map::Flat(flat) => flat.normal(face),
+            Map::Planet(planet) => planet.normal(cell, face, point.into().0),
+        }
     }
 
-    /// The corners and outward face normals of a convex solid that matches `cells` near `focus`.
-    pub(crate) fn hexahedron(
-        &self,
-        cells: &RegionBounds,
-        _focus: DVec3,
-    ) -> ([DVec3; 8], [DVec3; 6]) {
-        let corners = std::array::from_fn(|index| self.to_world(cells.corner(index)).0);
-        (corners, Face::ALL.map(|face| self.flat.normal(face)))
+    /// The convex solid that matches `cells` near `focus`.
+    #[inline]
+    pub(crate) fn block(&self, cells: &RegionBounds, focus: DVec3) -> SlantedBlock {
+        match &self.map {
+            Map::Flat(flat) => flat.block(cells),
+            Map::Planet(planet) => planet.block(cells, focus),
+        }
     }
 
-    /// Hands `tracer` the way that a ray takes through the cells.
+    /// Hands `tracer` the way that a ray with a unit direction takes through the cells.
     pub(crate) fn trace<T: Tracer>(&self, origin: DVec3, direction: DVec3, tracer: T) -> T::Output {
-        tracer.follow(&self.flat.path(origin, direction))
+        match &self.map {
+            Map::Flat(flat) => tracer.follow(&flat.path(origin, direction)),
+            Map::Planet(planet) => {
+                tracer.follow(&planet_path::PlanetPath::new(planet, origin, direction))
+            }
+        }
     }
 }
 
@@ -164,29 +291,16 @@ fn check_voxel_size(size: f64) -> Result<(), Error> {
     Error::unless((0.001..=1000.0).contains(&size), "voxel_size", "from 0.001 to 1000 metres", size)
 }
 
-/// Work on a ray that is compiled for each kind of grid.
-pub(crate) trait Tracer {
-    type Output;
-    fn follow(self, path: &impl RayPath) -> Self::Output;
-}
+/// A point this close to a plane of the grid, in cells, lies in it. This absorbs the rounding of
+/// sizes such as 0.1, and of positions on Earth.
+const ON_PLANE: f64 = 1e-7;
 
-/// Where a ray is in a cell. `distance` counts lengths of the ray's direction.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Crossing {
-    pub distance: f64,
-    pub cell: Cell,
-    /// The face that it came in by, or `None` if it starts inside.
-    pub face: Option<Face>,
-}
+/// A ray that leaves a plane at a smaller angle than this runs along it.
+const PARALLEL: f64 = 1e-12;
 
-/// The way that a ray takes through a grid.
-pub(crate) trait RayPath {
-    /// The first cell. A ray that runs in the plane between two cells has one for each side.
-    fn starts(&self) -> ArrayVec<Crossing, 4>;
-
-    /// The first cell after `region`, which holds the cell of `from`; `None` past the grid's end.
-    fn leave(&self, region: &RegionBounds, from: &Crossing) -> Option<Crossing>;
-
-    /// As [`Self::leave`], for the cell of `from` alone.
-    fn step(&self, from: &Crossing) -> Option<Crossing>;
+/// The cells that touch the box between two points of a grid.
+#[inline]
+fn cells_between(min: DVec3, max: DVec3, within: &RegionBounds) -> Option<RegionBounds> {
+    let (first, last) = (GridPoint(min - ON_PLANE).cell(), GridPoint(max + ON_PLANE).cell());
+    RegionBounds::new(first.0, last.0 + 1).intersection(within).filter(|_| min.cmple(max).all())
 }

@@ -21,7 +21,9 @@ impl Snapshot {
     /// the ground.
     pub fn shortest_push(&self, shape: &impl Intruder, reach: f64, slop: f64) -> Option<DVec3> {
         let bounds = shape.bounds();
-        if !(bounds.min.is_finite() && bounds.max.is_finite()) {
+        if !(bounds.min.is_finite() && bounds.max.is_finite())
+            || self.grid().is_below_cells(bounds.center())
+        {
             return None;
         }
         // Most pushes are short, and need few blocks.
@@ -50,6 +52,9 @@ impl Snapshot {
         slop: f64,
     ) -> Option<f64> {
         let bounds = shape.bounds();
+        if self.grid().is_below_cells(bounds.center()) {
+            return None;
+        }
         let blocks = self.blocks::<SlantedBlock>(&bounds.swept(direction * reach), bounds.center());
         let mut distance = 0.0;
         while let Some((block, overlap)) = first_overlap(shape, &blocks, direction * distance, slop)

@@ -58,7 +58,12 @@ impl Snapshot {
             return None;
         }
         let walk = Walk { terrain: self, phase, max_distance };
-        let Crossing { distance, cell, face } = self.grid().trace(origin.0, direction, walk)?;
+        let start = (phase == Phase::Solid && self.grid().is_core(origin))
+            .then(|| self.grid().to_grid(origin).cell());
+        let Crossing { distance, cell, face } = match start {
+            Some(cell) => Crossing { distance: 0.0, cell, face: None },
+            None => self.grid().trace(origin.0, direction, walk)?,
+        };
         let point = origin + direction * distance;
         Some(RayHit {
             distance,
@@ -67,8 +72,12 @@ impl Snapshot {
             cell,
             face,
             material: self.get(cell),
-            previous: face.map(|face| cell + face.step()),
+            previous: face.map(|face| self.cell_beyond(cell, face)),
         })
+    }
+
+    fn cell_beyond(&self, cell: Cell, face: Face) -> Cell {
+        self.grid().neighbor(cell, face).map_or(cell + face.step(), |(next, _)| next)
     }
 }
 
@@ -106,7 +115,9 @@ impl Walk<'_> {
     }
 
     fn came_from_outside(&self, hit: &Crossing) -> bool {
-        hit.face.is_some_and(|face| !self.wants(self.terrain.is_solid(hit.cell + face.step())))
+        hit.face.is_some_and(|face| {
+            !self.wants(self.terrain.is_solid(self.terrain.cell_beyond(hit.cell, face)))
+        })
     }
 
     fn lane(&self, path: &impl RayPath, mut at: Crossing) -> Option<Crossing> {

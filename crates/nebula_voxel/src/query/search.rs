@@ -1,8 +1,9 @@
 //! Finds cells as boxes, nearest first.
 
-use crate::convex::Block;
+use crate::convex::{Block, Convex};
 use crate::window::{self, Content, Voxels, Window};
 use crate::{RegionBounds, Snapshot, WorldBox};
+use glam::{DVec3, IVec3};
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
@@ -59,13 +60,16 @@ impl Snapshot {
     /// `f64::NEG_INFINITY` ends the search.
     pub fn search(
         &self,
-        within: &WorldBox,
+        within: &impl Convex,
         phase: Phase,
         mut limit: f64,
         mut cost: impl FnMut(&WorldBox) -> f64,
         mut visit: impl FnMut(&RegionBounds) -> f64,
     ) {
-        let is_small = |region: &RegionBounds| region.size().max_element() <= window::MAX_SIDE;
+        let widest = window::MAX_SIDE.min(self.grid().widest_block());
+        let is_small = |region: &RegionBounds| {
+            region.size().cmple(IVec3::new(widest, window::MAX_SIDE, widest)).all()
+        };
         let (mut queue, mut serials) = (BinaryHeap::new(), 0..);
         let mut rank = |item: RegionBounds| Ranked {
             cost: cost(&self.grid().bounding_box(&item)),
@@ -108,7 +112,7 @@ impl Snapshot {
         );
     }
 
-    pub(super) fn blocks<B: Block>(&self, within: &WorldBox, focus: glam::DVec3) -> Vec<B> {
+    pub(super) fn blocks<B: Block>(&self, within: &WorldBox, focus: DVec3) -> Vec<B> {
         let mut blocks = Vec::new();
         self.visit_solid_boxes(within, |cells| blocks.push(B::new(self.grid(), cells, focus)));
         blocks

@@ -1,18 +1,16 @@
 //! Where the ground is.
 
-use crate::{GridPoint, RayHit, Snapshot, WorldBox, WorldPoint};
+use crate::{RayHit, Snapshot, WorldBox, WorldPoint};
 use glam::DVec3;
 
 impl Snapshot {
     /// The highest ground above or below `place`, as a ray from the sky meets it.
     pub fn surface(&self, place: impl Into<WorldPoint>) -> Option<RayHit> {
         let (grid, place) = (self.grid(), place.into());
-        let sky =
-            grid.to_world(GridPoint(grid.to_grid(place).0.with_y(f64::from(grid.layers().end))));
         let up = grid.up(place);
         let from = |height: f64| place + up * (height - grid.height(place));
-        let rough =
-            self.cast_ray(from(grid.height(sky) + grid.voxel_size()), -up, f64::INFINITY)?;
+        let sky = from(f64::from(grid.layers().end + 1) * grid.voxel_size());
+        let rough = self.cast_ray(sky, -up, f64::INFINITY)?;
         // A second, short ray is free of the long one's rounding.
         let near = from(grid.height(rough.point) + grid.voxel_size());
         self.cast_ray(near, -up, f64::INFINITY)

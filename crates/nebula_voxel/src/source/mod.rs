@@ -1,14 +1,19 @@
 //! What a terrain holds before any edit.
 
 mod cube;
+mod flooded;
 mod height_map;
 mod noise;
 mod seeded;
+mod simple;
 
-pub use height_map::HeightMap;
+pub use flooded::Flooded;
+pub use height_map::{Georeference, HeightMap};
 pub use seeded::Seeded;
+pub use simple::Level;
 
-use crate::{BrickCells, Cell, Grid, MaterialId, Materials, RegionBounds, brick};
+use crate::{BrickCells, Cell, Grid, GridPoint, MaterialId, Materials, RegionBounds, brick};
+use std::ops::Range;
 
 /// Says what each cell holds. It must be a pure function: the terrain forgets bricks and asks
 /// again, from any thread.
@@ -47,6 +52,16 @@ pub trait Source: Send + Sync + 'static {
         Survey::Unknown
     }
 
+    /// Bounds on the layers that hold the surface, in `columns` of its [region](Self::region). Level
+    /// of detail goes by them. Unless replaced, it narrows them down by [surveys](Self::survey).
+    fn surface_layers(&self, grid: &Grid, columns: &RegionBounds) -> Range<i32> {
+        let (bottom, top) = (columns.min.0.y, columns.max.0.y);
+        let survey = |layers| self.survey(grid, &columns.with_layers(layers));
+        let end = bisect(bottom..top, |y| survey(y..top) == Survey::Uniform(MaterialId::AIR));
+        let start = bisect(bottom..end, |y| !matches!(survey(bottom..y + 1), Survey::Uniform(_)));
+        if end == bottom { 0..0 } else { (start - 1).max(bottom)..end }
+    }
+
     /// As [`Self::fill_brick`], with each cell standing for 2^`level` on a side. Unless replaced, it
     /// fills the true bricks and picks from them.
     fn sample(&self, grid: &Grid, min: Cell, level: u8, cells: &mut BrickCells) {
@@ -65,6 +80,46 @@ pub trait Source: Send + Sync + 'static {
     fn materials(&self) -> Materials {
         Materials::default()
     }
+
+    /// This source under a sea, whose surface is `level` metres above the bottom of layer 0.
+    fn with_sea(self, level: f64) -> Flooded<Self>
+    where
+        Self: Sized,
+    {
+        Flooded { land: self, level }
+    }
+}
+
+/// The first of `range` at which `holds` turns true for good, or else its end.
+fn bisect(mut range: Range<i32>, holds: impl Fn(i32) -> bool) -> i32 {
+    while !range.is_empty() {
+        let middle = range.start + (range.end - range.start) / 2;
+        range = if holds(middle) { range.start..middle } else { middle + 1..range.end };
+    }
+    range.start
+}
+
+/// Fills a brick of any level.
+pub(crate) fn read(
+    source: &(impl Source + ?Sized),
+    grid: &Grid,
+    min: Cell,
+    level: u8,
+    cells: &mut BrickCells,
+) {
+    if level == 0 {
+        source.fill_brick(grid, min, cells)
+    } else {
+        source.sample(grid, min, level, cells)
+    }
+}
+
+/// A ball around some columns, at the bottom of layer 0, where noise is read.
+fn ball_around(grid: &Grid, columns: &RegionBounds) -> noise::Ball {
+    let on_ground = |point: GridPoint| grid.source_point(GridPoint(point.0.with_y(0.0)));
+    let center = on_ground(GridPoint(columns.corner(0).0.midpoint(columns.corner(7).0)));
+    let reaches = [0, 1, 4, 5].map(|corner| on_ground(columns.corner(corner)).distance(center));
+    noise::Ball { center, radius: reaches.into_iter().fold(0.0, f64::max) }
 }
 
 /// What a [`Source`] knows of a region without filling it.
@@ -91,6 +146,10 @@ impl<S: Source + ?Sized> Source for std::sync::Arc<S> {
         S::survey(self, grid, region)
     }
 
+    fn surface_layers(&self, grid: &Grid, columns: &RegionBounds) -> Range<i32> {
+        S::surface_layers(self, grid, columns)
+    }
+
     fn sample(&self, grid: &Grid, min: Cell, level: u8, cells: &mut BrickCells) {
         S::sample(self, grid, min, level, cells);
     }
@@ -98,13 +157,4 @@ impl<S: Source + ?Sized> Source for std::sync::Arc<S> {
     fn materials(&self) -> Materials {
         S::materials(self)
     }
-}
-
-/// No cells at all: a world to build with edits.
-impl Source for () {
-    fn region(&self, _: &Grid) -> RegionBounds {
-        RegionBounds::EMPTY
-    }
-
-    fn fill_brick(&self, _: &Grid, _: Cell, _: &mut BrickCells) {}
 }

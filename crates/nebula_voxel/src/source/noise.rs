@@ -20,6 +20,11 @@ impl Range {
         Self { low: value, high: value }
     }
 
+    /// The smallest range that holds both.
+    pub fn hull(self, other: Self) -> Self {
+        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
+    }
+
     /// The range after a function that never falls.
     #[inline]
     pub fn rising(self, function: impl Fn(f64) -> f64) -> Self {
@@ -40,6 +45,12 @@ impl Range {
             let t = ((value - start) / (end - start)).clamp(0.0, 1.0);
             t * t * (3.0 - 2.0 * t)
         })
+    }
+}
+
+impl From<(f32, f32)> for Range {
+    fn from((low, high): (f32, f32)) -> Self {
+        Self { low: low.into(), high: high.into() }
     }
 }
 

@@ -6,6 +6,7 @@ use crate::window::Content;
 use crate::{BrickCells, Cell, Grid, MaterialId, Materials, RegionBounds, Source, Survey};
 use quick_cache::{Weighter, sync::Cache};
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// A cell of the octree.
@@ -69,7 +70,7 @@ pub(super) struct Base {
     pub grid: Grid,
     pub materials: Materials,
     source: Box<dyn Source>,
-    /// The source's bounds.
+    /// The cells that the source fills.
     bounds: RegionBounds,
     cache: Cache<Octant, Generated, Bytes>,
 }
@@ -77,14 +78,45 @@ pub(super) struct Base {
 impl Base {
     pub fn new(grid: Grid, source: Box<dyn Source>, materials: Materials, budget: usize) -> Self {
         let cache = Cache::with_weighter(budget / size_of::<Mask>(), budget as u64, Bytes);
-        Self { bounds: source.region(&grid), grid, materials, source, cache }
+        let bounds = source.region(&grid);
+        let bounds = bounds.with_layers(grid.layers()).intersection(&bounds).unwrap_or_default();
+        Self { bounds, grid, materials, source, cache }
     }
 
     pub fn cache_bytes(&self) -> usize {
         self.cache.weight() as usize
     }
 
+    /// For cells of the grid.
     pub fn content(&self, region: &RegionBounds) -> Content {
+        let layers = self.grid.layers();
+        match region.with_layers(layers).intersection(region) {
+            None => Content::Solid(Some(MaterialId::ROCK)),
+            Some(above_core) => match self.source_content(&above_core) {
+                content if above_core == *region => content,
+                Content::Solid(_) => Content::Solid(None),
+                _ => Content::Mixed,
+            },
+        }
+    }
+
+    /// The layers that hold the surface in some columns of the grid.
+    pub fn surface_layers(&self, columns: &RegionBounds) -> Range<i32> {
+        let layers = self.grid.layers();
+        let inside = self.bounds.intersection(&columns.with_layers(layers.clone()));
+        let found = inside.map_or(0..0, |inside| self.source.surface_layers(&self.grid, &inside));
+        match found {
+            _ if found.is_empty() && self.grid.radius().is_some() => layers.start - 1..layers.start,
+            _ if found.is_empty() => found,
+            // Ground past the last layer is cut off there.
+            _ => {
+                found.start.clamp(layers.start - 1, layers.end - 1)
+                    ..found.end.clamp(layers.start, layers.end)
+            }
+        }
+    }
+
+    fn source_content(&self, region: &RegionBounds) -> Content {
         let Some(inside) = self.bounds.intersection(region) else { return Content::Open };
         let is_solid = |id: &MaterialId| self.materials.get(*id).solid;
         let content = match self.source.survey(&self.grid, &inside) {
@@ -105,18 +137,23 @@ impl Base {
     /// The brick that holds `cell`.
     #[inline]
     pub fn brick(&self, cell: Cell) -> Generated {
-        self.cached(Octant::around(cell, brick::LEVEL), |place| self.generate(place))
+        let octant = Octant::around(cell, brick::LEVEL);
+        self.cached(octant, |_| self.generate(&octant.cells()))
     }
 
     /// Threads that miss at once each do the work. None waits for another, so a source that
-    /// panics or is slow holds nobody up.
+    /// panics or is slow holds nobody up. `make` is given the octant's cells that the grid has.
     #[inline]
     fn cached(&self, octant: Octant, make: impl FnOnce(&RegionBounds) -> Generated) -> Generated {
-        if self.bounds.intersection(&octant.cells()).is_none() {
+        let inside = self.grid.region_of(octant.min).intersection(&octant.cells());
+        let has_core = |cells: &RegionBounds| cells.min.0.y < self.grid.layers().start;
+        let Some(inside) =
+            inside.filter(|cells| has_core(cells) || self.bounds.intersection(cells).is_some())
+        else {
             return Generated::AIR;
-        }
+        };
         self.cache.get(&octant).unwrap_or_else(|| {
-            let made = make(&octant.cells());
+            let made = make(&inside);
             self.cache.insert(octant, made.clone());
             made
         })
@@ -142,19 +179,16 @@ impl Base {
     pub fn sample(&self, min: Cell, level: u8) -> BrickCells {
         let mut cells = BrickCells::filled(MaterialId::AIR);
         let place = RegionBounds::octant(min, level + brick::LEVEL);
-        if self.bounds.intersection(&place).is_none() {
-            return cells;
-        }
-        if level == 0 {
-            self.source.fill_brick(&self.grid, min, &mut cells);
-        } else {
-            self.source.sample(&self.grid, min, level, &mut cells);
+        if self.bounds.intersection(&place).is_some() {
+            crate::source::read(&*self.source, &self.grid, min, level, &mut cells);
         }
         if !self.bounds.encloses(&place) {
-            for (offset, middle) in BrickCells::samples(min, level) {
-                if !self.bounds.contains(middle) {
-                    cells[offset] = MaterialId::AIR;
-                }
+            let core_top = self.grid.radius().map_or(i32::MIN, |_| self.grid.layers().start);
+            for (offset, middle) in
+                BrickCells::samples(min, level).filter(|(_, middle)| !self.bounds.contains(*middle))
+            {
+                cells[offset] =
+                    if middle.0.y < core_top { MaterialId::ROCK } else { MaterialId::AIR };
             }
         }
         cells

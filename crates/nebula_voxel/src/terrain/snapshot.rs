@@ -7,7 +7,8 @@ use crate::cube::{Node, Stencil};
 use crate::edit::Stroke;
 use crate::window::{Content, Voxels};
 use crate::{
-    BrickCells, Cell, Cube, FaceInfo, Grid, MaterialId, Materials, RegionBounds, WorldPoint, faces,
+    BrickCells, Cell, Cube, Face, FaceInfo, Grid, MaterialId, Materials, RegionBounds, WorldPoint,
+    faces,
 };
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -99,10 +100,11 @@ impl Snapshot {
         self.0.revision
     }
 
-    /// What a cell holds. Outside the grid there is air.
+    /// What a cell holds. Outside the grid there is air, or the core of a planet.
     pub fn get(&self, cell: Cell) -> MaterialId {
         if !self.grid().contains(cell) {
-            return MaterialId::AIR;
+            let is_core = self.grid().radius().is_some() && cell.0.y < self.grid().layers().start;
+            return if is_core { MaterialId::ROCK } else { MaterialId::AIR };
         }
         let State { base, built, cleared, .. } = &*self.0;
         overlay_cell(built.get(cell), cleared.get(cell), || base.brick(cell).cells.get(cell))
@@ -138,6 +140,18 @@ impl Snapshot {
         cells
     }
 
+    /// The part of some columns, of one of the grid's [regions](Grid::regions), that holds all of
+    /// their surface, with some to spare. It is cheap to find, however wide they are.
+    pub fn surface_region(&self, columns: &RegionBounds) -> Option<RegionBounds> {
+        let State { base, built, cleared, .. } = &*self.0;
+        let edits = [built, cleared].map(|layer| layer.rough_extent_in(columns).grown(1));
+        let edits = edits.into_iter().filter(|extent| extent.size().min_element() > 2);
+        let all = edits.fold(columns.with_layers(base.surface_layers(columns)), |all, extent| {
+            all.union(&extent)
+        });
+        columns.with_layers(all.min.0.y..all.max.0.y).intersection(columns)
+    }
+
     /// Gives each face between a solid cell of `region` and an open one once, until the visitor
     /// breaks.
     pub fn visit_faces_in_region<B>(
@@ -155,14 +169,59 @@ impl Snapshot {
     }
 }
 
+/// Face visits look one cell past the grid, where a planet goes on across the edge of the cube.
+impl Snapshot {
+    /// The cell that stands just outside `cells` at `cell`.
+    fn beyond(&self, cells: &RegionBounds, cell: Cell) -> Cell {
+        let inside = cells.clamp(cell);
+        let face = Face::ALL.into_iter().find(|face| inside + face.step() == cell);
+        face.and_then(|face| self.grid().neighbor(inside, face)).map_or(cell, |(next, _)| next)
+    }
+
+    #[cold]
+    fn content_beside(&self, cells: &RegionBounds, region: &RegionBounds) -> Content {
+        if region.max.0.y <= self.grid().layers().start {
+            return Content::Solid(Some(MaterialId::ROCK));
+        }
+        let [a, b] =
+            [region.min, region.clamp(region.max)].map(|corner| self.beyond(cells, corner));
+        let across = RegionBounds::from_cell(a).union(&RegionBounds::from_cell(b));
+        if self.grid().region_of(a).encloses(&across) {
+            self.content(&across)
+        } else {
+            Content::Mixed
+        }
+    }
+
+    #[cold]
+    fn solid_beside(&self, cells: &RegionBounds, place: &RegionBounds) -> Mask {
+        let mut apron = BrickCells::filled(MaterialId::AIR);
+        for cell in cells.grown(1).intersection(place).iter().flat_map(RegionBounds::cells) {
+            apron[cell] = self.get(self.beyond(cells, cell));
+        }
+        Node::leaf(&apron).solid(self.materials()).into_owned()
+    }
+}
+
 impl Voxels for Snapshot {
     fn content(&self, region: &RegionBounds) -> Content {
-        self.0.overlay(region, || self.0.base.content(region))
+        let cells = self.grid().region_of(region.min);
+        if cells.encloses(region) {
+            self.0.overlay(region, || self.0.base.content(region))
+        } else if self.grid().radius().is_none() || region.min.0.y >= cells.max.0.y {
+            Content::Open
+        } else {
+            self.content_beside(&cells, region)
+        }
     }
 
     #[inline]
     fn with_solid<T>(&self, place: &RegionBounds, read: impl FnOnce(&Mask) -> T) -> T {
         let State { base, built, cleared, .. } = &*self.0;
+        let cells = self.grid().region_of(place.min);
+        if cells.intersection(place).is_none() {
+            return read(&self.solid_beside(&cells, place));
+        }
         let generated = base.brick(place.min);
         match (built.leaf(place.min), cleared.leaf(place.min)) {
             (Node::Uniform(MaterialId::AIR), Node::Uniform(MaterialId::AIR)) => {

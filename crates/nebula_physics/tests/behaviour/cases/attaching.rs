@@ -10,26 +10,30 @@ fn site() -> Site {
 #[test]
 fn a_terrain_joins_a_running_world_and_leaves_it() {
     let site = site();
-    let mut rig = Rig::new(&site.floor(2));
+    let mut rig = Rig::new(&site, &site.floor(2));
     let body = rig.place(&site, ball(0.5), [0.0, 0.0], 5.0);
+    rig.stepper.ground_mut().detach(&mut rig.world);
     (0..20).for_each(|_| rig.world.step());
     rig.step(120);
     assert!(rig.sleeps(body) && (rig.position(body).0.y - 0.5).abs() < 0.002);
-    rig.ground.detach(&mut rig.world);
+    rig.stepper.ground_mut().detach(&mut rig.world);
     (0..60).for_each(|_| rig.world.step());
     assert!(rig.position(body).0.y < -4.0);
-    assert_eq!((rig.world.colliders.len(), rig.ground.metrics().active_colliders), (1, 0));
+    assert_eq!(
+        (rig.world.colliders.len(), rig.stepper.ground().metrics().active_colliders),
+        (1, 0)
+    );
 }
 
 #[test]
-fn two_terrains_share_a_world_with_their_own_poses_groups_and_data() {
+fn two_terrains_share_a_world_with_their_own_origins_groups_and_data() {
     let site = site();
     let terrain = site.floor(1);
-    let mut rig = Rig::new(&terrain);
+    let mut rig = Rig::new(&site, &terrain);
     let in_group = |group| InteractionGroups::all().with_memberships(group).with_filter(group);
-    let pose = Pose::new(Vector::Y * 5.0, Vector::Y * 0.7);
+
     let settings = ColliderSettings {
-        pose,
+        origin: WorldPoint::new(0.0, -5.0, 0.0),
         collision_groups: in_group(Group::GROUP_1),
         user_data: 7,
         ..Default::default()
@@ -39,7 +43,7 @@ fn two_terrains_share_a_world_with_their_own_poses_groups_and_data() {
         rig.place(&site, cuboid([0.5; 3]).collision_groups(in_group(group)), [x, 0.0], 7.0)
     });
     for _ in 0..180 {
-        upper.update(&mut rig.world);
+        upper.update(&mut rig.world).unwrap();
         rig.step(1);
     }
     for (body, height) in bodies.into_iter().zip([5.5, 0.5]) {
@@ -55,7 +59,7 @@ fn the_worlds_own_dispatcher_keeps_every_other_pair() {
     // A dispatcher that knows no pair of ordinary shapes lets one ball fall through another.
     let top_after = |is_replaced: bool, replaced_at: usize| {
         let site = site();
-        let mut rig = Rig::new(&site.floor(2));
+        let mut rig = Rig::new(&site, &site.floor(2));
         let top = [0.5, 3.0].map(|height| rig.place(&site, ball(0.5), [0.0, 0.0], height))[1];
         rig.step(replaced_at);
         if is_replaced {
@@ -77,24 +81,55 @@ fn the_worlds_own_dispatcher_keeps_every_other_pair() {
 #[test]
 fn sets_that_are_held_apart_work_as_a_world_does() {
     let site = site();
-    let mut rig = Rig::new(&site.floor(2));
+    let mut rig = Rig::new(&site, &site.floor(2));
     let body = rig.place(&site, ball(0.5), [0.0, 0.0], 1.0);
     for _ in 0..90 {
         let PhysicsWorld {
-            bodies, colliders, soft_bodies, islands, broad_phase, narrow_phase, ..
+            gravity,
+            integration_parameters,
+            physics_pipeline,
+            islands,
+            broad_phase,
+            narrow_phase,
+            bodies,
+            colliders,
+            impulse_joints,
+            multibody_joints,
+            soft_bodies,
+            ccd_solver,
+            ..
         } = &mut rig.world;
-        rig.ground.update(&mut RapierSets {
+        let mut sets = RapierSets {
+            gravity,
+            integration_parameters,
             bodies,
             colliders,
             soft_bodies,
             islands,
             broad_phase,
             narrow_phase,
-        });
-        rig.world.step();
+        };
+        let step = |s: &mut RapierSets| {
+            physics_pipeline.step(
+                *s.gravity,
+                s.integration_parameters,
+                s.islands,
+                s.broad_phase,
+                s.narrow_phase,
+                s.bodies,
+                s.colliders,
+                impulse_joints,
+                multibody_joints,
+                s.soft_bodies,
+                ccd_solver,
+                &(),
+                &(),
+            );
+        };
+        rig.stepper.step_with(&mut sets, step).unwrap();
     }
     assert!((rig.position(body).0.y - 0.5).abs() < 0.002);
-    let metrics = rig.ground.metrics();
+    let metrics = rig.stepper.ground().metrics();
     assert_eq!(
         (metrics.strategy_name, metrics.active_colliders, metrics.total_faces),
         ("hybrid", 1, 0)

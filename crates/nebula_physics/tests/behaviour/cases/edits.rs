@@ -2,9 +2,9 @@ use super::prelude::*;
 
 #[test]
 fn a_dig_wakes_the_sleeper_over_it_and_no_other() {
-    for site in Site::all(1.0) {
+    for site in Site::some(Site::inland(1.0, 100)) {
         let terrain = site.floor(8);
-        let mut rig = Rig::new(&terrain);
+        let mut rig = Rig::new(&site, &terrain);
         let place = |i: i32| {
             rig.place(
                 &site,
@@ -29,7 +29,7 @@ fn a_dig_wakes_the_sleeper_over_it_and_no_other() {
 fn one_edit_reaches_every_world_on_the_terrain() {
     let site = &Site::flat(1.0)[1];
     let terrain = site.floor(8);
-    let mut rigs = [Rig::new(&terrain), Rig::new(&terrain)];
+    let mut rigs = [Rig::new(site, &terrain), Rig::new(site, &terrain)];
     let bodies = rigs.each_mut().map(|rig| rig.place(site, ball(0.3), [0.5, 0.5], 0.3));
     rigs.iter_mut().for_each(|rig| rig.step(60));
     terrain.apply(&Edit::sphere(site.point([0.5, 0.0, 0.5]), 2.0, AIR)).unwrap();

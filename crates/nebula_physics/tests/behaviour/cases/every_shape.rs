@@ -37,7 +37,7 @@ fn shapes() -> Vec<(&'static str, ColliderBuilder, f64)> {
 fn every_shape_rests_at_its_true_height() {
     for site in [1.0, 0.25].into_iter().flat_map(Site::all) {
         for (name, shape, height) in shapes() {
-            let mut rig = Rig::new(&site.floor(2));
+            let mut rig = Rig::new(&site, &site.floor(2));
             let body = rig.place(&site, shape, [0.0, 0.1], height + 0.3);
             rig.step(150);
             let error = site.height(rig.position(body)) - height;
@@ -49,7 +49,7 @@ fn every_shape_rests_at_its_true_height() {
 #[test]
 fn every_shape_comes_to_rest_on_rough_ground() {
     let mut rng = Rng::with_seed(7);
-    for site in [1.0, 0.25].into_iter().flat_map(Site::all) {
+    for site in [1.0, 0.25].into_iter().flat_map(|size| Site::some(Site::all(size))) {
         let terrain = site.floor(3);
         for _ in 0..500 {
             let (x, z) = (rng.i32(-20..20), rng.i32(-20..20));
@@ -61,7 +61,7 @@ fn every_shape_comes_to_rest_on_rough_ground() {
             );
         }
         for (name, shape, _) in shapes() {
-            let mut rig = Rig::new(&terrain);
+            let mut rig = Rig::new(&site, &terrain);
             let pose =
                 (site.over([rng.between(-5.0, 5.0), rng.between(-5.0, 5.0)], 3.5), rng.rotation());
             let body = rig.add(RigidBodyBuilder::dynamic().angular_damping(2.0), shape, pose);
@@ -80,7 +80,7 @@ fn every_shape_comes_to_rest_on_rough_ground() {
 #[test]
 fn collision_events_and_sensors_fire() {
     for site in Site::all(1.0) {
-        let mut rig = Rig::new(&site.floor(2));
+        let mut rig = Rig::new(&site, &site.floor(2));
         let ((collisions, events), (forces, _), (tears, _)) = (channel(), channel(), channel());
         let collector = ChannelEventCollector::new(collisions, forces, tears);
         let loud = || ball(0.5).active_events(ActiveEvents::COLLISION_EVENTS);
@@ -91,10 +91,12 @@ fn collision_events_and_sensors_fire() {
                 let velocity = narrow(site.frame([0.0; 2]) * DVec3::Y * 9.0);
                 rig.world.bodies[solid].set_linvel(velocity, true);
             }
-            rig.ground.update(&mut rig.world);
-            rig.world.step_with_events(&(), &collector);
+            rig.stepper
+                .step_with(&mut rig.world, |world| world.step_with_events(&(), &collector))
+                .unwrap();
         }
-        let (events, ground) = (Vec::from_iter(events.try_iter()), rig.ground.colliders()[0]);
+        let (events, ground) =
+            (Vec::from_iter(events.try_iter()), rig.stepper.ground().colliders()[0]);
         assert!(
             events.iter().all(|event| event.collider1() == ground || event.collider2() == ground)
         );
@@ -111,7 +113,7 @@ fn collision_events_and_sensors_fire() {
 #[test]
 fn jointed_bodies_rest_on_the_ground() {
     for (is_multibody, site) in [false, true].into_iter().cycle().zip(Site::all(1.0)) {
-        let mut rig = Rig::new(&site.floor(2));
+        let mut rig = Rig::new(&site, &site.floor(2));
         let (start, frame) = (site.over([0.0; 2], 1.0), site.frame([0.0; 2]));
         let link = |i: u8| {
             let pose = (start + frame * DVec3::X * f64::from(i), frame);
@@ -138,7 +140,7 @@ fn jointed_bodies_rest_on_the_ground() {
 #[test]
 fn a_ray_cast_vehicle_drives() {
     for site in Site::all(1.0) {
-        let mut rig = Rig::new(&site.floor(2));
+        let mut rig = Rig::new(&site, &site.floor(2));
         let chassis = rig.place(&site, cuboid([1.0, 0.2, 0.6]).density(100.0), [0.0, 0.0], 0.8);
         let mut vehicle = DynamicRayCastVehicleController::new(chassis);
         let tuning = WheelTuning {
@@ -177,7 +179,7 @@ fn soft_bodies_lie_on_the_ground() {
     for site in Site::flat(1.0) {
         let terrain = site.floor(2);
         site.fill(&terrain, [0, 0, 0], [1, 1, 1], ROCK);
-        let mut rig = Rig::new(&terrain);
+        let mut rig = Rig::new(&site, &terrain);
         let corner = rig.local(site.over([-1.0, -1.0], 1.5));
         let cloth = SoftBodyBuilder::cloth(corner, Vector::X * 0.2, Vector::Z * 0.2, 16, 16);
         let jelly = SoftBodyBuilder::cuboid(

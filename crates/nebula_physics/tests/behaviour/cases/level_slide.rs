@@ -2,24 +2,45 @@ use super::prelude::*;
 
 const SPEEDS: [f64; 3] = [2.0, 10.0, 30.0];
 
-/// Slides bodies for 10 s. None may leave a surface with one of these normals, or lose ground.
-fn check_slides(rig: &mut Rig, bodies: &[RigidBodyHandle], normals: &[DVec3], label: &str) {
-    let starts =
-        Vec::from_iter(bodies.iter().map(|&body| (rig.position(body), rig.velocity(body))));
+/// Slides bodies for 10 s. None may leave the floor or a wall with this normal, or lose ground.
+fn check_slides(rig: &mut Rig, bodies: &[RigidBodyHandle], wall: Option<DVec3>, label: &str) {
+    let grid = rig.terrain.grid().clone();
+    let starts = Vec::from_iter(
+        bodies.iter().map(|&body| (rig.position(body), rig.velocity(body).length())),
+    );
     for step in 0..600 {
         rig.step(1);
-        for (&body, normal) in bodies.iter().flat_map(|body| normals.iter().map(move |n| (body, n)))
-        {
-            let off = rig.velocity(body).dot(*normal);
+        for (&body, &(start, speed)) in bodies.iter().zip(&starts) {
+            // A straight step over a curved floor ends a little above it, and heading away.
+            let allowed = 0.01 + grid.radius().map_or(0.0, |radius| speed * speed / 60.0 / radius);
+            let (off, risen) =
+                (rig.climb(body), grid.height(rig.position(body)) - grid.height(start));
             assert!(
-                off.abs() < 0.01,
-                "{label}: {body:?} left the surface at {off} m/s on step {step}"
+                off.abs() < allowed && risen.abs() < 0.01,
+                "{label}: {body:?} is {risen} m up at {off} m/s on step {step}"
+            );
+            assert!(
+                wall.is_none_or(|wall| rig.velocity(body).dot(wall).abs() < 0.01),
+                "{label}: {body:?} left the wall at {} on step {step}",
+                rig.velocity(body).dot(wall.unwrap())
             );
         }
     }
-    for (&body, (start, velocity)) in bodies.iter().zip(starts) {
-        let share = (rig.position(body) - start).dot(velocity) / (velocity.length_squared() * 10.0);
-        assert!((share - 1.0).abs() < 0.001, "{label}: {body:?} covered {share} of its distance");
+    for (&body, (start, speed)) in bodies.iter().zip(starts) {
+        let end = rig.position(body);
+        let (distance, tolerance) = match grid.radius() {
+            Some(_) => (
+                2.0 * start.0.length() * ((end - start).length() / 2.0 / start.0.length()).asin(),
+                0.01,
+            ),
+            None => ((end - start).length(), 0.001),
+        };
+        for share in [distance / (speed * 10.0), rig.velocity(body).length() / speed] {
+            assert!(
+                (share - 1.0).abs() < tolerance,
+                "{label}: {body:?} kept {share} of its distance or speed"
+            );
+        }
     }
 }
 
@@ -49,8 +70,10 @@ fn striped_floor(site: &Site) -> Terrain {
 #[test]
 fn bodies_do_not_trip_on_the_seams_of_a_floor() {
     let mut rng = Rng::with_seed(2);
-    for site in [1.0, 0.25].into_iter().flat_map(Site::all) {
-        let mut rig = Rig::new(&striped_floor(&site));
+    for site in
+        [1.0, 0.25].into_iter().flat_map(Site::all).filter(|site| site.grid.radius().is_none())
+    {
+        let mut rig = Rig::new(&site, &striped_floor(&site));
         let slide = |index: usize| {
             // The first nine run along grid lines.
             let (at, heading) = if index < 9 {
@@ -65,17 +88,59 @@ fn bodies_do_not_trip_on_the_seams_of_a_floor() {
             rig.add(body, ghostly(usual_shape(index, 0.5)), (site.over(at, 0.5), rotation))
         };
         let bodies = Vec::from_iter((0..27).map(slide));
-        check_slides(&mut rig, &bodies, &[DVec3::Y], &format!("{site:?}"));
+        check_slides(&mut rig, &bodies, None, &format!("{site:?}"));
+    }
+}
+
+#[test]
+fn bodies_slide_along_great_circles_over_the_edges_and_corners_of_a_planet() {
+    let mut rng = Rng::with_seed(14);
+    for site in Site::planets(1.0) {
+        let (mut rig, mut planes) = (Rig::new(&site, &striped_floor(&site)), Vec::new());
+        let slide = |index: usize| {
+            // Each starts a few metres short of the site, and goes right over it.
+            let (middle, heading) =
+                (site.over([0.0; 2], 0.5).0, DQuat::from_rotation_y(rng.between(0.0, 6.3)));
+            let axis = site.frame([0.0; 2]) * heading * DVec3::Z;
+            let back = DQuat::from_axis_angle(axis, -5.0 / middle.length());
+            let spin = axis * SPEEDS[index / 3] / middle.length();
+            planes.push(axis);
+            let body = moving(spin.cross(back * middle)).angvel(narrow(spin));
+            rig.add(
+                body,
+                ghostly(usual_shape(index, 0.5)),
+                ((back * middle).into(), back * site.frame([0.0; 2])),
+            )
+        };
+        let bodies = Vec::from_iter((0..9).map(slide));
+        // A free capsule would fall over.
+        let upright = Vec::from_iter(
+            bodies
+                .iter()
+                .copied()
+                .enumerate()
+                .filter(|(index, _)| index % 3 != 2)
+                .map(|(_, body)| body),
+        );
+        check_slides(&mut rig, &upright, None, &format!("{site:?}"));
+        for (body, axis) in bodies.into_iter().zip(planes) {
+            assert!(rig.position(body).0.dot(axis).abs() < 0.3, "{site:?}: {body:?} strayed");
+        }
     }
 }
 
 #[test]
 fn bodies_pressed_along_a_wall_do_not_trip_on_its_seams() {
-    for site in [1.0, 0.25].into_iter().flat_map(Site::all) {
+    // On a planet, the walls of the grid are great circles.
+    let is_roomy = |site: &Site| site.grid.radius().is_none_or(|radius| radius > 1000.0);
+    for site in [1.0, 0.25]
+        .into_iter()
+        .flat_map(|size| Site::inland(size, 2000).into_iter().filter(is_roomy).step_by(3))
+    {
         let terrain = striped_floor(&site);
         // A ragged top and back cut the wall into many blocks.
         let (mut rng, tall) = (Rng::with_seed(3), (1.0 / site.grid.voxel_size()) as i32);
-        for x in -10..1300 {
+        for x in -10..1800 {
             site.fill(
                 &terrain,
                 [x, 0, -rng.i32(1..4)],
@@ -83,9 +148,9 @@ fn bodies_pressed_along_a_wall_do_not_trip_on_its_seams() {
                 MaterialId(rng.u16(1..4)),
             );
         }
-        let (mut rig, frame) = (Rig::new(&terrain), site.frame([0.0; 2]));
+        let (mut rig, frame) = (Rig::new(&site, &terrain), site.frame([0.0; 2]));
         let away = frame * DVec3::Z;
-        rig.world.gravity -= narrow(away * 5.0);
+
         let slide = |index: usize| {
             let body = moving(frame * DVec3::X * SPEEDS[index / 3]);
             let (body, half_width) =
@@ -97,7 +162,11 @@ fn bodies_pressed_along_a_wall_do_not_trip_on_its_seams() {
             )
         };
         let bodies = Vec::from_iter((0..9).map(slide));
-        check_slides(&mut rig, &bodies, &[DVec3::Y, away], &format!("{site:?}"));
+        for &body in &bodies {
+            let body = &mut rig.world.bodies[body];
+            body.add_force(narrow(away * -5.0) * body.mass(), true);
+        }
+        check_slides(&mut rig, &bodies, Some(away), &format!("{site:?}"));
     }
 }
 
@@ -109,7 +178,7 @@ fn bodies_do_not_trip_beside_pits_and_pillars() {
             site.fill(&terrain, [x, -2, 1], [x + 1, 0, 2], AIR);
             site.fill(&terrain, [x + 1, 0, -2], [x + 2, 1, -1], ROCK);
         }
-        let mut rig = Rig::new(&terrain);
+        let mut rig = Rig::new(&site, &terrain);
         let slide = |index: usize| {
             let at = [-2.0, [0.9, -0.45][index / 9]];
             let body = moving(DVec3::X * SPEEDS[index / 3 % 3]);
@@ -117,6 +186,6 @@ fn bodies_do_not_trip_beside_pits_and_pillars() {
             rig.add(body, ghostly(usual_shape(index, 0.5)), (site.over(at, 0.5), DQuat::IDENTITY))
         };
         let bodies = Vec::from_iter((0..18).map(slide));
-        check_slides(&mut rig, &bodies, &[DVec3::Y], &format!("{site:?}"));
+        check_slides(&mut rig, &bodies, None, &format!("{site:?}"));
     }
 }

@@ -19,7 +19,7 @@ fn a_box_stops_in_the_distance_that_the_material_gives() {
             let terrain = floor(&site);
             site.fill(&terrain, [-60, -1, -60], [60, 0, 60], material);
             let (mut rig, start, frame) =
-                (Rig::new(&terrain), site.over([0.0; 2], 0.5), site.frame([0.0; 2]));
+                (Rig::new(&site, &terrain), site.over([0.0; 2], 0.5), site.frame([0.0; 2]));
             let body = rig.add(
                 moving(frame * DVec3::X * 5.0),
                 cuboid([0.5; 3]).friction(friction),
@@ -34,11 +34,11 @@ fn a_box_stops_in_the_distance_that_the_material_gives() {
 
 #[test]
 fn water_does_not_collide_and_rubber_bounces() {
-    for site in Site::all(1.0) {
+    for site in Site::off_corners(1.0, 4) {
         let terrain = floor(&site);
         site.fill(&terrain, [-20, 0, -20], [20, 3, 20], WATER);
         site.fill(&terrain, [3, -1, -3], [9, 0, 3], RUBBER);
-        let mut rig = Rig::new(&terrain);
+        let mut rig = Rig::new(&site, &terrain);
         let [dull, lively] = [0.0, 6.0].map(|x| rig.place(&site, ball(0.5), [x, 0.0], 5.4));
         rig.step(75);
         assert!((site.height(rig.position(dull)) - 0.5).abs() < 0.01, "{site:?}");

@@ -2,6 +2,7 @@ mod attaching;
 mod buried;
 mod edits;
 mod every_shape;
+mod gravity;
 mod level_slide;
 mod materials;
 mod no_warm_up;
@@ -15,12 +16,12 @@ use super::physics;
 mod prelude {
     pub use super::physics::rapier::prelude::*;
     pub use super::physics::shapes::convert::*;
-    pub use super::physics::{HybridOctreeCollider, WorldCollider};
+    pub use super::physics::{HybridOctreeCollider, PhysicsError, Stepper, WorldCollider};
     pub use super::rig::*;
     pub use crate::site::*;
     pub use fastrand::Rng;
     pub use nebula_voxel::glam::DQuat;
     pub use nebula_voxel::{
-        DVec3, Edit, Grid, Material, MaterialId, Materials, Seeded, Terrain, WorldPoint,
+        DVec3, Edit, Face, Material, MaterialId, Materials, Seeded, Terrain, WorldPoint,
     };
 }

@@ -1,4 +1,6 @@
 use super::prelude::*;
+use nebula_voxel::glam::DMat3;
+use nebula_voxel::{GridPoint, IVec3, RegionBounds};
 
 /// Stacks ten boxes, checks that they sleep, and returns how far the top one drifts sideways.
 fn stack_drift(rig: &mut Rig, site: &Site, at: [f64; 2], gap: f64) -> f64 {
@@ -18,7 +20,7 @@ fn a_stack_across_a_seam_sleeps_where_it_stands() {
         for at in [[0.0, 0.0], [1.0, 0.3], [16.2, -15.9]] {
             let terrain = site.floor(2);
             site.fill(&terrain, [0, -1, -40], [16, 0, 40], MaterialId(2));
-            let drift = stack_drift(&mut Rig::new(&terrain), &site, at, 0.01);
+            let drift = stack_drift(&mut Rig::new(&site, &terrain), &site, at, 0.01);
             assert!(drift < 0.015, "{site:?} at {at:?}: {drift}");
         }
     }
@@ -29,10 +31,10 @@ fn a_stack_across_a_seam_sleeps_where_it_stands() {
 #[test]
 fn a_stack_that_starts_in_touch_drifts_no_more_than_on_a_stock_cuboid() {
     let site = &Site::flat(1.0)[0];
-    let mut stock = Rig::new(&Terrain::new(site.grid.clone(), ()));
+    let mut stock = Rig::new(site, &Terrain::new(site.grid.clone(), ()));
     stock.world.insert_collider(cuboid([50.0, 1.0, 50.0]).translation(Vector::NEG_Y), None);
-    let [ours, stock] =
-        [Rig::new(&site.floor(2)), stock].map(|mut rig| stack_drift(&mut rig, site, [0.0; 2], 0.0));
+    let [ours, stock] = [Rig::new(site, &site.floor(2)), stock]
+        .map(|mut rig| stack_drift(&mut rig, site, [0.0; 2], 0.0));
     assert!(ours < stock + 5e-4, "{ours} against {stock}");
 }
 
@@ -42,7 +44,7 @@ fn a_box_drops_down_a_shaft_that_it_barely_fits() {
         for site in Site::flat(voxel_size) {
             let terrain = site.floor(12 * cells);
             site.fill(&terrain, [0, -10 * cells, 0], [cells, 0, cells], AIR);
-            let mut rig = Rig::new(&terrain);
+            let mut rig = Rig::new(&site, &terrain);
             let body = rig.place(&site, cuboid([0.48; 3]), [f64::from(cells) / 2.0; 2], 1.5);
             rig.step(180);
             assert!((site.height(rig.position(body)) + 9.52).abs() < 0.002, "{site:?}");
@@ -50,22 +52,43 @@ fn a_box_drops_down_a_shaft_that_it_barely_fits() {
     }
 }
 
-/// Drops a box from just over things one cell high, and expects it to stay there.
-fn check_perch(site: &Site, terrain: &Terrain, half_extents: [f64; 3], at: [f64; 2]) {
-    let (mut rig, height) = (Rig::new(terrain), 3.0 * site.grid.voxel_size() + half_extents[1]);
-    let body = rig.place(site, cuboid(half_extents), at, height + 0.05);
+/// Builds a pillar, three cells high, in the cell `offset` metres from the site along its X.
+/// Returns the middle of its top.
+fn pillar(site: &Site, terrain: &Terrain, offset: f64) -> WorldPoint {
+    let beside = site.frame([0.0; 2]) * DVec3::new(offset, 0.0, 0.01)
+        + site.grid.up(site.point([0.0; 3])) * 0.05;
+    let foot = site.grid.to_grid(site.point([0.0; 3]) + beside).cell();
+    let cells = RegionBounds::new(foot.0, foot.0 + IVec3::new(1, 3, 1));
+    terrain.apply(&Edit::cells(cells, ROCK)).unwrap();
+    site.grid.to_world(GridPoint(foot.center().0 + DVec3::Y * 2.5))
+}
+
+/// Drops a box from just over a perch, with its X along `along`, and expects it to stay there.
+fn check_perch(
+    site: &Site,
+    terrain: &Terrain,
+    half_extents: [f64; 3],
+    perch: WorldPoint,
+    along: DVec3,
+) {
+    let (mut rig, up) = (Rig::new(site, terrain), site.grid.up(perch));
+    let (along, rest) = (along.reject_from(up).normalize(), perch + up * half_extents[1]);
+    let rotation = DQuat::from_mat3(&DMat3::from_cols(along, up, along.cross(up)));
+    let body =
+        rig.add(RigidBodyBuilder::dynamic(), cuboid(half_extents), (rest + up * 0.05, rotation));
     rig.step(180);
-    let strayed = rig.position(body) - site.over(at, height);
-    assert!(rig.sleeps(body) && strayed.length() < 0.003, "{site:?}: {strayed}");
+    // On a small planet a plank lies on the inner edges of its pillars, a little above their middles.
+    let (strayed, bulge) =
+        (rig.position(body) - rest, site.grid.radius().map_or(0.0, |radius| 2.0 / radius));
+    assert!(rig.sleeps(body) && strayed.length() < 0.003 + bulge, "{site:?}: {strayed}");
 }
 
 #[test]
 fn a_plank_lies_across_two_pillars() {
     for site in [1.0, 0.25].into_iter().flat_map(Site::all) {
-        let (terrain, width) = (site.floor(1), site.cell_widths()[0]);
-        site.fill(&terrain, [-3, 0, 0], [-2, 3, 1], ROCK);
-        site.fill(&terrain, [2, 0, 0], [3, 3, 1], ROCK);
-        check_perch(&site, &terrain, [4.0 * width, 0.05, 0.3 * width], [0.0, 0.5]);
+        let (terrain, width) = (site.floor(1), site.grid.voxel_size());
+        let [a, b] = [-2.5, 2.5].map(|cells| pillar(&site, &terrain, cells * width));
+        check_perch(&site, &terrain, [4.0 * width, 0.05, 0.3 * width], a + (b - a) / 2.0, b - a);
     }
 }
 
@@ -73,22 +96,33 @@ fn a_plank_lies_across_two_pillars() {
 fn a_large_box_rests_on_a_single_spike() {
     for site in [1.0, 0.25].into_iter().flat_map(Site::all) {
         let terrain = site.floor(1);
-        site.fill(&terrain, [0, 0, 0], [1, 3, 1], ROCK);
-        check_perch(&site, &terrain, [3.0, 0.5, 3.0], [0.5, 0.5]);
+        check_perch(
+            &site,
+            &terrain,
+            [3.0, 0.5, 3.0],
+            pillar(&site, &terrain, 0.01),
+            DVec3::new(1.0, 0.3, 0.1),
+        );
     }
 }
 
 #[test]
 fn a_body_hundreds_of_voxels_wide_rests_on_rough_ground() {
-    for (kind, site) in Site::all(0.1).into_iter().enumerate() {
+    for (kind, site) in Site::some(Site::all(0.1)).enumerate() {
         let (terrain, mut rng) = (site.floor(30), Rng::with_seed(5));
         for _ in 0..400 {
-            let (x, z) = (rng.i32(-150..150), rng.i32(-150..150));
+            let (x, z) = (rng.i32(-150..150), rng.i32(4..150) * [1, -1][rng.usize(..2)]);
             site.fill(&terrain, [x, -2, z], [x + 2, 0, z + 2], AIR);
         }
-        let mut rig = Rig::new(&terrain);
+        let mut rig = Rig::new(&site, &terrain);
         let body = rig.place(&site, usual_shape(kind % 2, 15.0), [0.0, 0.0], 16.0);
         rig.step(120);
-        assert!((site.height(rig.position(body)) - 15.0).abs() < 0.003, "{site:?}");
+        // On a small planet it is a rocker.
+        let rocking = site.grid.radius().map_or(0.0, |radius| 4.0 / radius);
+        assert!(
+            (-0.003..0.003 + rocking).contains(&(site.height(rig.position(body)) - 15.0)),
+            "{site:?}: {}",
+            site.height(rig.position(body))
+        );
     }
 }

@@ -5,17 +5,25 @@ use super::prelude::*;
 pub struct Rig {
     pub terrain: Terrain,
     pub world: PhysicsWorld,
-    pub ground: Box<dyn WorldCollider>,
+    pub stepper: Stepper,
 }
 
 impl Rig {
-    pub fn new(terrain: &Terrain) -> Self {
-        let ground = Box::new(HybridOctreeCollider::new(terrain));
-        Self { terrain: terrain.clone(), world: PhysicsWorld::new(), ground }
+    /// In f32 on a planet, the origin starts at the site.
+    pub fn new(site: &Site, terrain: &Terrain) -> Self {
+        let is_far = site.grid.radius().is_some() && size_of::<Real>() == 4;
+        let origin = if is_far { site.point([0.0; 3]) } else { WorldPoint::default() };
+        let mut world = PhysicsWorld::new();
+        let mut stepper = Stepper::new(&mut world, terrain, -9.81, origin);
+        // On about half of the sites the terrain joins after the bodies, and is second in its pairs.
+        if site.point([0.0; 3]).0.dot(DVec3::new(1.0, 0.7, 0.2)) < 0.0 {
+            stepper.ground_mut().detach(&mut world);
+        }
+        Self { terrain: terrain.clone(), world, stepper }
     }
 
     pub fn local(&self, point: WorldPoint) -> Vector {
-        narrow(point.0)
+        self.stepper.to_local(point)
     }
 
     pub fn add(
@@ -41,13 +49,23 @@ impl Rig {
 
     pub fn step(&mut self, steps: usize) {
         for _ in 0..steps {
-            self.ground.update(&mut self.world);
-            self.world.step();
+            self.stepper.step(&mut self.world).unwrap();
         }
     }
 
+    /// One step, after which a body with locked rotation is stood upright again.
+    pub fn step_upright(&mut self, body: RigidBodyHandle) {
+        self.step(1);
+        let (up, body) =
+            (self.terrain.grid().up(self.position(body)), &mut self.world.bodies[body]);
+        let rotation = wide_rotation(*body.rotation()).normalize();
+        // `from_rotation_arc` takes so small a turn for none.
+        let upright = DQuat::from_scaled_axis((rotation * DVec3::Y).cross(up)) * rotation;
+        body.set_rotation(narrow_rotation(upright), true);
+    }
+
     pub fn position(&self, body: RigidBodyHandle) -> WorldPoint {
-        wide(self.world.bodies[body].translation()).into()
+        self.stepper.position(&self.world.bodies, body).unwrap()
     }
 
     pub fn velocity(&self, body: RigidBodyHandle) -> DVec3 {
@@ -65,7 +83,10 @@ impl Rig {
 
     /// The push that would free it.
     pub fn push(&self, body: RigidBodyHandle) -> Option<DVec3> {
-        self.ground.resolve_collision(&self.world.bodies[body], &self.world.colliders).map(wide)
+        self.stepper
+            .ground()
+            .resolve_collision(&self.world.bodies[body], &self.world.colliders)
+            .map(wide)
     }
 }
 

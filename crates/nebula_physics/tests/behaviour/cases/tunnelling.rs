@@ -25,7 +25,7 @@ fn small_fast_balls_never_pass_a_thin_floor() {
     for site in [1.0, 0.1].into_iter().flat_map(Site::all) {
         for speed in SPEEDS {
             assert_eq!(
-                passes(&mut Rig::new(&site.floor(1)), &site, &ball(0.1), speed),
+                passes(&mut Rig::new(&site, &site.floor(1)), &site, &ball(0.1), speed),
                 0,
                 "{site:?} at {speed}"
             );
@@ -40,14 +40,14 @@ fn boxes_and_slabs_pass_no_more_often_than_through_a_stock_cuboid() {
     {
         for shape in [cuboid([0.1; 3]), cuboid([1.0, 0.015, 1.0])] {
             let flat = &Site::flat(voxel_size)[0];
-            let mut stock = Rig::new(&Terrain::new(flat.grid.clone(), ()));
+            let mut stock = Rig::new(flat, &Terrain::new(flat.grid.clone(), ()));
             let slab = cuboid([1000.0, voxel_size / 2.0, 1000.0]);
             stock
                 .world
                 .insert_collider(slab.translation(narrow(DVec3::NEG_Y * voxel_size / 2.0)), None);
             let allowed = passes(&mut stock, flat, &shape, speed);
             for site in Site::all(voxel_size) {
-                let passed = passes(&mut Rig::new(&site.floor(1)), &site, &shape, speed);
+                let passed = passes(&mut Rig::new(&site, &site.floor(1)), &site, &shape, speed);
                 assert!(passed <= allowed, "{site:?} at {speed}: {passed} against {allowed}");
             }
         }
@@ -61,7 +61,7 @@ fn a_fast_ball_on_the_floor_does_not_pass_a_thin_wall() {
         for (speed, radius) in SPEEDS.into_iter().flat_map(|speed| [(speed, 0.1), (speed, 0.03)]) {
             let terrain = site.floor(1);
             site.fill(&terrain, [0, 0, -5000], [1, 20, 5000], ROCK);
-            let mut rig = Rig::new(&terrain);
+            let mut rig = Rig::new(&site, &terrain);
             let throw = |lane: i32| {
                 let start = site.over([0.0, f64::from(lane) * 10.0], radius)
                     - DVec3::X * rng.between(0.2, 8.0);

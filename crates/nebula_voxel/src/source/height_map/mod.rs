@@ -1,24 +1,52 @@
 //! Ground from a raster of heights.
 
+mod globe;
+mod plane;
 mod samples;
 
+use super::noise::Range as Heights;
 use crate::error::{Error, require_positive};
-use crate::{BrickCells, Cell, Grid, GridPoint, MaterialId, RegionBounds, Source, Survey};
+use crate::{BrickCells, Cell, Grid, GridPoint, LatLon, MaterialId, RegionBounds, Source, Survey};
 use glam::DVec3;
+use globe::Globe;
+use plane::Plane;
 use samples::Samples;
+use std::ops::Range;
 use std::sync::Arc;
 
-/// Columns of rock, with X along a row of samples and Z down the rows.
+/// Columns of rock, each solid up to the whole cell nearest its height. Clones share the samples.
 ///
-/// Each column is solid up to the whole cell nearest its height, from cell 0 or from just under
-/// the lowest sample. Beside and below there is air. Clones share the samples.
+/// On a flat grid, X runs along a row of samples and Z down the rows. Columns start at cell 0 or
+/// just under the lowest sample, with air beside and below.
+///
+/// On a planet the map is equirectangular, with north at the top. Between samples it gets seeded
+/// detail, in proportion to how much the samples nearby differ.
 #[derive(Clone, Debug)]
 pub struct HeightMap {
     samples: Arc<Samples>,
     scale: f64,
     offset: f64,
-    /// Metres between samples. `None` gives one column a sample.
+    /// Metres between samples on a flat grid. `None` gives one column a sample.
     spacing: Option<f64>,
+    georeference: Option<Georeference>,
+    seed: u64,
+}
+
+/// Where on a planet a height map's samples were taken.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Georeference {
+    /// At even steps of latitude and longitude. What they leave out has the height of sample 0.
+    Degrees {
+        /// The first sample.
+        first: LatLon,
+        /// To the east along a row, and to the south down the rows.
+        step: [f64; 2],
+    },
+    /// On some map projection, which suits only a flat grid.
+    Projected {
+        /// Between samples, along a row and down the rows, in the projection's units.
+        step: [f64; 2],
+    },
 }
 
 impl HeightMap {
@@ -29,7 +57,7 @@ impl HeightMap {
     /// If the count of samples is wrong, or all are voids.
     pub fn new(width: usize, height: usize, samples: Vec<f32>) -> Result<Self, Error> {
         let samples = Arc::new(Samples::new(width, height, samples)?);
-        Ok(Self { samples, scale: 1.0, offset: 0.0, spacing: None })
+        Ok(Self { samples, scale: 1.0, offset: 0.0, spacing: None, georeference: None, seed: 0 })
     }
 
     /// Makes the height in metres `sample * scale + offset`.
@@ -42,13 +70,31 @@ impl HeightMap {
         Ok(Self { scale, offset, ..self })
     }
 
-    /// Puts the samples `metres` apart, with straight slopes between them.
+    /// On a flat grid, puts the samples `metres` apart, with straight slopes between them.
     ///
     /// # Errors
     /// If `metres` is not positive and finite.
     pub fn with_sample_spacing(self, metres: f64) -> Result<Self, Error> {
         require_positive("sample_spacing", metres)?;
         Ok(Self { spacing: Some(metres), ..self })
+    }
+
+    /// Says where the samples were taken. Without this they cover a whole planet, from 180° west.
+    ///
+    /// # Errors
+    /// If a step is not positive and finite, or the first sample is not on the globe.
+    pub fn with_georeference(self, georeference: Georeference) -> Result<Self, Error> {
+        let (Georeference::Degrees { step, .. } | Georeference::Projected { step }) = georeference;
+        step.into_iter().try_for_each(|step| require_positive("the step between samples", step))?;
+        if let Georeference::Degrees { first, .. } = georeference {
+            first.check()?;
+        }
+        Ok(Self { georeference: Some(georeference), ..self })
+    }
+
+    /// Picks other detail between the samples on a planet.
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
     }
 
     /// Samples in a row.
@@ -66,17 +112,9 @@ impl HeightMap {
         self.samples.range([0, self.width() - 1], [0, self.height() - 1])
     }
 
-    fn columns_per_sample(&self, grid: &Grid) -> f64 {
-        self.spacing.map_or(1.0, |metres| metres / grid.voxel_size())
-    }
-
-    /// The samples on each side of a column's middle, and how far it is from the first to the second.
-    #[inline]
-    fn between(&self, grid: &Grid, column: i32, count: usize) -> (usize, usize, f64) {
-        let place = (f64::from(column) + 0.5) / self.columns_per_sample(grid) - 0.5;
-        let place = place.clamp(0.0, (count - 1) as f64);
-        let share = place - (place as usize) as f64;
-        (place as usize, place as usize + usize::from(share > 0.0), share)
+    /// Where the samples were taken, if that is known.
+    pub fn georeference(&self) -> Option<Georeference> {
+        self.georeference
     }
 
     /// The first cell above ground that has this sample.
@@ -87,18 +125,27 @@ impl HeightMap {
     }
 
     /// The lowest and highest top for a range of samples.
-    fn tops(&self, grid: &Grid, (least, most): (f32, f32)) -> (i32, i32) {
-        let (a, b) = (self.top(grid, least.into()), self.top(grid, most.into()));
+    fn tops(&self, grid: &Grid, Heights { low, high }: Heights) -> (i32, i32) {
+        let (a, b) = (self.top(grid, low), self.top(grid, high));
         (a.min(b), a.max(b))
+    }
+
+    fn tops_over(&self, grid: &Grid, columns: &RegionBounds) -> (i32, i32) {
+        match Globe::new(self, grid, 0) {
+            Some(globe) => self.tops(grid, globe.over(super::ball_around(grid, columns))),
+            None => self.tops(grid, Plane::new(self, grid).over(columns)),
+        }
     }
 }
 
 impl Source for HeightMap {
     fn region(&self, grid: &Grid) -> RegionBounds {
-        let (lowest, highest) = self.tops(grid, self.range());
-        let columns = |count: usize| (count as f64 * self.columns_per_sample(grid)).round() as i32;
-        let max = [columns(self.width()).max(1), highest, columns(self.height()).max(1)];
-        RegionBounds::new([0, (lowest - 1).min(0), 0], max)
+        if grid.radius().is_some() {
+            return RegionBounds::EVERYWHERE;
+        }
+        let ((lowest, highest), [x, z]) =
+            (self.tops(grid, self.range().into()), Plane::new(self, grid).columns());
+        RegionBounds::new([0, (lowest - 1).min(0), 0], [x, highest, z])
     }
 
     fn fill_brick(&self, grid: &Grid, min: Cell, cells: &mut BrickCells) {
@@ -106,33 +153,32 @@ impl Source for HeightMap {
     }
 
     fn survey(&self, grid: &Grid, region: &RegionBounds) -> Survey<'_> {
-        let (min, max) = (region.min.0, region.max.0 - 1);
-        let ends = |first, last, count| {
-            [self.between(grid, first, count).0, self.between(grid, last, count).1]
-        };
-        let (x, z) = (ends(min.x, max.x, self.width()), ends(min.z, max.z, self.height()));
-        match self.tops(grid, self.samples.range(x, z)) {
-            (lowest, _) if max.y < lowest => Survey::Uniform(MaterialId::ROCK),
-            (_, highest) if min.y >= highest => Survey::Uniform(MaterialId::AIR),
+        match self.tops_over(grid, region) {
+            (lowest, _) if region.max.0.y <= lowest => Survey::Uniform(MaterialId::ROCK),
+            (_, highest) if region.min.0.y >= highest => Survey::Uniform(MaterialId::AIR),
             _ => Survey::Unknown,
         }
     }
 
+    fn surface_layers(&self, grid: &Grid, columns: &RegionBounds) -> Range<i32> {
+        let (lowest, highest) = self.tops_over(grid, columns);
+        lowest - 1..highest
+    }
+
     fn sample(&self, grid: &Grid, min: Cell, level: u8, cells: &mut BrickCells) {
-        let middle = |start: i32, offset: i32| start + (offset << level) + (1 << level >> 1);
-        let across: [_; BrickCells::SIDE as usize] =
-            std::array::from_fn(|x| self.between(grid, middle(min.0.x, x as i32), self.width()));
+        let (globe, plane) = (Globe::new(self, grid, level), Plane::new(self, grid));
+        let middle = |axis: usize, offset: i32| min.0[axis] + BrickCells::middle(offset, level);
         for z in 0..BrickCells::SIDE {
-            let (z0, z1, down) = self.between(grid, middle(min.0.z, z), self.height());
-            let tops = across.map(|(x0, x1, along)| {
-                let blend = |a: f64, b: f64, share: f64| a + (b - a) * share;
-                let at = |x, z| f64::from(self.samples.get(x, z));
-                let row = |z| blend(at(x0, z), at(x1, z), along);
-                self.top(grid, blend(row(z0), row(z1), down))
+            let tops: [i32; BrickCells::SIDE as usize] = std::array::from_fn(|x| {
+                let column = Cell::new(middle(0, x as i32), 0, middle(2, z));
+                self.top(
+                    grid,
+                    globe.as_ref().map_or_else(|| plane.at(column), |globe| globe.at(column)),
+                )
             });
             for y in 0..BrickCells::SIDE {
                 for (cell, top) in cells.row_mut(y, z).iter_mut().zip(tops) {
-                    *cell = MaterialId(u16::from(middle(min.0.y, y) < top));
+                    *cell = MaterialId(u16::from(middle(1, y) < top));
                 }
             }
         }

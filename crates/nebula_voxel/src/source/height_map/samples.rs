@@ -11,6 +11,40 @@ pub(super) struct Samples {
     ranges: Vec<Vec<(f32, f32)>>,
 }
 
+/// A place between two columns or two rows of samples.
+#[derive(Clone, Copy)]
+pub(super) struct Between {
+    pub first: usize,
+    pub second: usize,
+    /// How far it is from the first to the second.
+    pub share: f64,
+}
+
+impl Between {
+    /// Past the ends, the nearest sample holds.
+    #[inline]
+    pub fn clamped(place: f64, count: usize) -> Self {
+        let place = place.clamp(0.0, (count - 1) as f64);
+        let (first, share) = (place as usize, place - (place as usize) as f64);
+        Self { first, second: first + usize::from(share > 0.0), share }
+    }
+
+    /// After `period` samples the first comes again.
+    pub fn wrapped(place: f64, period: usize) -> Self {
+        let Self { first, second, share } =
+            Self::clamped(place.rem_euclid(period as f64), period + 1);
+        Self { first: first % period, second: second % period, share }
+    }
+
+    /// Blends the values at the four samples around a place.
+    #[inline]
+    pub fn blend([x, z]: [Self; 2], value: impl Fn(usize, usize) -> f64) -> f64 {
+        let mix = |a: f64, b: f64, share: f64| a + (b - a) * share;
+        let row = |z| mix(value(x.first, z), value(x.second, z), x.share);
+        mix(row(z.first), row(z.second), z.share)
+    }
+}
+
 fn hull(a: (f32, f32), b: (f32, f32)) -> (f32, f32) {
     (a.0.min(b.0), a.1.max(b.1))
 }

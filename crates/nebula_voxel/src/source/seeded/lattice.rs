@@ -1,6 +1,6 @@
 //! Fills a brick from noise that is read at every fourth cell and blended between.
 
-use super::super::noise::{Ball, Range};
+use super::super::noise::Ball;
 use super::Features;
 use crate::{BrickCells, Cell, Grid, GridPoint, MaterialId};
 use glam::{IVec3, Vec4};
@@ -12,8 +12,9 @@ const POINTS: usize = (BrickCells::SIDE / STEP) as usize + 1;
 /// A cell is in a cave if the squares of the two tunnel noises sum to less than this.
 const TUNNEL_WIDTH: f32 = 0.0032;
 
-pub(super) struct Lattice<'a> {
-    features: &'a Features,
+pub(super) struct Lattice {
+    /// By Z, then X.
+    covers: [[MaterialId; POINTS]; POINTS],
     /// By Z, then X: the height of the ground in metres.
     ground: [[f64; POINTS]; POINTS],
     /// By Y, Z, then X: the depth under the surface in cells, and the two tunnel noises.
@@ -21,25 +22,31 @@ pub(super) struct Lattice<'a> {
     cell_size: f64,
 }
 
-impl<'a> Lattice<'a> {
-    pub fn new(features: &'a Features, grid: &Grid, min: Cell, level: u8) -> Self {
+impl Lattice {
+    pub fn new(features: &Features, grid: &Grid, min: Cell, level: u8) -> Self {
         let cell_size = grid.voxel_size() * f64::from(1 << level);
-        let mut lattice =
-            Self { features, ground: Default::default(), points: Default::default(), cell_size };
+        let mut lattice = Self {
+            covers: Default::default(),
+            ground: Default::default(),
+            points: Default::default(),
+            cell_size,
+        };
         for (x, z) in (0..POINTS).flat_map(|z| (0..POINTS).map(move |x| (x, z))) {
             let place = |y: usize| {
                 (min.0 + ((IVec3::new(x as i32, y as i32, z as i32) * STEP) << level)).as_dvec3()
             };
             let center = grid.source_point(GridPoint(place(0).with_y(0.0)));
-            let ground = features.landscape.height(Ball { center, radius: 0.0 }).low;
-            let patch = Range::point(features.crag_patches.at(center)).ramp(0.1, 0.35).low;
-            lattice.ground[z][x] = ground;
+            let spot = Ball { center, radius: 0.0 };
+            let (ground, patch) =
+                (features.landscape.height(spot).low, features.cragginess(spot).low);
+            (lattice.ground[z][x], lattice.covers[z][x]) = (ground, features.cover(center, ground));
+            let up = if grid.radius().is_some() { center.normalize() } else { glam::DVec3::Y };
             for y in 0..POINTS {
                 let mut depth = ground - place(y).y * grid.voxel_size();
                 // Well outside the width of a tunnel.
                 let mut tunnels = [1.0; 2];
                 if features.is_fine {
-                    let point = grid.source_point(GridPoint(place(y)));
+                    let point = center + up * place(y).y * grid.voxel_size();
                     let last = features.cave_depth - f64::from(STEP) * cell_size;
                     if (-features.crag_height - 8.0 * cell_size..last).contains(&depth) {
                         tunnels = features.tunnels.map(|noise| noise.at(point) as f32);
@@ -82,17 +89,12 @@ impl<'a> Lattice<'a> {
                 let [near, far] = [i, i + 4].map(|i| blend(corners[i], corners[i + 1], dx));
                 blend(near, far, dz)
             });
-            let along = |a: f64, b: f64, offset| a + (b - a) * f64::from(share(offset));
-            let height =
-                along(along(ground[0], ground[1], dx), along(ground[2], ground[3], dx), dz);
+            let cover = self.covers[z + (2 * dz / STEP) as usize][x + (2 * dx / STEP) as usize];
             for dy in 0..STEP {
                 let [depth, a, b, _] = blend(bottom, top, dy).to_array();
                 let is_ground = depth > 0.0 && a * a + b * b >= TUNNEL_WIDTH;
-                cells[Cell(span * STEP + IVec3::new(dx, dy, dz))] = if is_ground {
-                    self.features.layer(depth, height, slope)
-                } else {
-                    MaterialId::AIR
-                };
+                cells[Cell(span * STEP + IVec3::new(dx, dy, dz))] =
+                    if is_ground { Features::layer(cover, depth, slope) } else { MaterialId::AIR };
             }
         }
     }

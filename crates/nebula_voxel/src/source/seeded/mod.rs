@@ -3,14 +3,14 @@
 mod landscape;
 mod lattice;
 
-use super::noise::{Ball, Noise};
+use super::noise::{Ball, Noise, fractal};
 use crate::{
-    BrickCells, Cell, Grid, GridPoint, Material, MaterialId, Materials, RegionBounds, Source,
-    Survey,
+    BrickCells, Cell, Grid, Material, MaterialId, Materials, RegionBounds, Source, Survey,
 };
-use glam::{DVec3, IVec3};
+use glam::DVec3;
 use landscape::Landscape;
 use lattice::Lattice;
+use std::ops::Range;
 
 /// A flat world gets the landscape of a planet of this radius, so that its hills and ranges are
 /// within a walk of each other.
@@ -40,7 +40,7 @@ impl Seeded {
 
     fn features(&self, grid: &Grid, level: u8) -> Features {
         let step = grid.voxel_size() * f64::from(lattice::STEP << level);
-        let landscape = Landscape::new(self.seed, FLAT_RADIUS, 2.0 * step);
+        let landscape = Landscape::new(self.seed, grid.radius().unwrap_or(FLAT_RADIUS), 2.0 * step);
         // Crags and caves are sized for people, and grow only where cells are too large for that.
         let unit = grid.voxel_size().max(1.0);
         let noise = |layer, wavelength: f64| Noise::new(self.seed, layer, wavelength * unit);
@@ -52,6 +52,9 @@ impl Seeded {
             crag_patches: noise(4, 160.0),
             tunnels: [noise(5, 56.0), noise(6, 56.0)],
             is_fine: step <= 8.0 * unit,
+            weather: grid.radius().map(|radius| {
+                (Noise::new(self.seed, 7, 0.5 * radius), (radius / 500.0).max(2.0 * step))
+            }),
         }
     }
 }
@@ -68,24 +71,44 @@ struct Features {
     cave_depth: f64,
     /// Whether cells are small enough to show crags and caves.
     is_fine: bool,
+    /// On a planet: what bends the borders of climates, and its shortest wave.
+    weather: Option<(Noise, f64)>,
 }
 
 impl Features {
-    /// The material at `depth` cells under a surface `height` metres high and of this `slope`.
-    fn layer(&self, depth: f32, height: f64, slope: f32) -> MaterialId {
+    /// How strong the crags are over a ball, from 0 to 1.
+    fn cragginess(&self, ball: Ball) -> super::noise::Range {
+        self.crag_patches.over(ball).ramp(0.1, 0.35)
+    }
+    /// What covers ground that is `height` metres high at a point.
+    fn cover(&self, point: DVec3, height: f64) -> MaterialId {
         let share = height / self.landscape.relief;
-        if depth > 4.0 || slope > 1.1 {
-            MaterialId::ROCK
-        } else if share > 0.62 {
-            Seeded::SNOW
-        } else if share > 0.48 {
-            MaterialId::ROCK
-        } else if share < -0.3 {
-            Seeded::SAND
-        } else if depth > 1.2 {
-            Seeded::SOIL
-        } else {
-            Seeded::GRASS
+        let (cold, is_sandy) = self.weather.map_or((share, share < -0.5), |(noise, finest)| {
+            let weather = fractal(
+                noise.octaves(finest).map(|layer| layer.over(Ball { center: point, radius: 0.0 })),
+                0.6,
+            )
+            .low;
+            // Ice gathers toward the poles, and deserts a quarter of the way there.
+            let poleward = point.y.abs() / point.length();
+            let cold =
+                share.max(0.0) + 1.1 * (poleward + 0.12 * weather - 0.45).max(0.0).powi(2) / 0.3;
+            (cold, height < 1.5 || weather > 0.05 + 2.0 * (poleward - 0.38).abs().powi(2) * 2.5)
+        });
+        match cold {
+            0.62.. => Seeded::SNOW,
+            0.46.. => MaterialId::ROCK,
+            _ if is_sandy => Seeded::SAND,
+            _ => Seeded::GRASS,
+        }
+    }
+
+    /// The material `depth` cells under a surface with this cover and slope.
+    fn layer(cover: MaterialId, depth: f32, slope: f32) -> MaterialId {
+        match cover {
+            _ if depth > 4.0 || slope > 1.1 => MaterialId::ROCK,
+            Seeded::GRASS if depth > 1.2 => Seeded::SOIL,
+            _ => cover,
         }
     }
 }
@@ -100,24 +123,25 @@ impl Source for Seeded {
     }
 
     fn survey(&self, grid: &Grid, region: &RegionBounds) -> Survey<'_> {
+        match self.surface_layers(grid, region) {
+            layers if region.min.0.y >= layers.end => Survey::Uniform(MaterialId::AIR),
+            layers if region.max.0.y <= layers.start => Survey::Uniform(MaterialId::ROCK),
+            _ => Survey::Unknown,
+        }
+    }
+
+    fn surface_layers(&self, grid: &Grid, columns: &RegionBounds) -> Range<i32> {
         let features = self.features(grid, 0);
         // Cells take their values from the lattice points around them.
-        let min = region.min.0 & !(lattice::STEP - 1);
-        let max = (region.max.0 + lattice::STEP - 1) & !(lattice::STEP - 1);
-        let on_ground = |point: DVec3| grid.source_point(GridPoint(point.with_y(0.0)));
-        let center = on_ground((min + max).as_dvec3() / 2.0);
-        let corners = [min, max, min.with_x(max.x), max.with_x(min.x)];
-        let reaches = corners.map(|corner: IVec3| on_ground(corner.as_dvec3()).distance(center));
-        let radius = reaches.into_iter().fold(0.0, f64::max);
-        let ground = features.landscape.height(Ball { center, radius });
-        let metres = |layer: i32| f64::from(layer) * grid.voxel_size();
-        if metres(region.min.0.y) > ground.high + features.crag_height {
-            Survey::Uniform(MaterialId::AIR)
-        } else if metres(region.max.0.y) < ground.low - features.crag_height - features.cave_depth {
-            Survey::Uniform(MaterialId::ROCK)
-        } else {
-            Survey::Unknown
-        }
+        let whole = !(lattice::STEP - 1);
+        let columns = RegionBounds::new(columns.min.0 & whole, (columns.max.0 + !whole) & whole);
+        let ball = super::ball_around(grid, &columns);
+        let (ground, crags) = (
+            features.landscape.height(ball),
+            features.cragginess(ball).high * features.crag_height,
+        );
+        let layer = |metres: f64| (metres / grid.voxel_size()).ceil() as i32;
+        layer(ground.low - crags - features.cave_depth) - 1..layer(ground.high + crags)
     }
 
     fn sample(&self, grid: &Grid, min: Cell, level: u8, cells: &mut BrickCells) {

@@ -1,0 +1,79 @@
+//! Gravity toward the centre of a planet.
+//!
+//! Rapier's own gravity has one direction. A kick to each body before the step would reach the
+//! solver all in its first substep, and stacks would never settle. So the pull is a force, which is
+//! added for the length of one step and then taken off again, leaving the user's forces as they were.
+
+use super::RapierSets;
+use super::rapier::prelude::*;
+use super::shapes::convert::{narrow, wide};
+use nebula_voxel::{DVec3, WorldPoint};
+
+/// A planet's pull.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Field {
+    /// In m/s² along up, at and below the radius.
+    pub gravity: f64,
+    pub radius: f64,
+    /// Where Rapier's origin is.
+    pub origin: WorldPoint,
+}
+
+impl Field {
+    fn at(&self, place: Vector) -> Vector {
+        let (up, distance) = (self.origin + wide(place)).0.normalize_and_length();
+        let share = self.radius / distance.max(self.radius);
+        narrow(if distance > 0.0 { up * (self.gravity * share * share) } else { DVec3::ZERO })
+    }
+}
+
+/// The forces that bodies had before gravity was added.
+#[derive(Debug, Default)]
+pub(super) struct OwnForces(Vec<(RigidBodyHandle, Vector)>);
+
+impl OwnForces {
+    /// Sleepers are left alone. One that a contact wakes goes without gravity for that one step.
+    pub fn add_gravity(&mut self, sets: &mut RapierSets, field: &Field) {
+        let is_pulled = |body: &RigidBody| {
+            body.is_dynamic() && !body.is_sleeping() && body.soft_body().is_none()
+        };
+        self.0.clear();
+        self.0.extend(
+            sets.bodies
+                .iter()
+                .filter(|(_, body)| is_pulled(body))
+                .map(|(handle, body)| (handle, body.user_force())),
+        );
+        for &(handle, _) in &self.0 {
+            let body = &mut sets.bodies[handle];
+            body.add_force(
+                field.at(body.center_of_mass()) * body.mass() * body.gravity_scale(),
+                false,
+            );
+        }
+        // A soft body's forces cannot be read back, and it has no stack to settle.
+        let step = sets.integration_parameters.dt;
+        for handle in Vec::from_iter(
+            sets.soft_bodies
+                .iter()
+                .filter(|(_, body)| !body.is_sleeping())
+                .map(|(handle, _)| handle),
+        ) {
+            let body = &mut sets.soft_bodies[handle];
+            for index in 0..body.particles().len() {
+                let particle = &body.particles()[index];
+                let kick = field.at(particle.position()) * particle.mass() * step;
+                body.apply_particle_impulse(index, kick, false);
+            }
+        }
+    }
+
+    pub fn restore(&mut self, bodies: &mut RigidBodySet) {
+        for (handle, force) in self.0.drain(..) {
+            if let Some(body) = bodies.get_mut(handle) {
+                body.reset_forces(false);
+                body.add_force(force, false);
+            }
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! How far from the origin bodies can be simulated.
+
+use super::rapier::prelude::*;
+use super::shapes::convert::wide;
+use super::{PhysicsError, WorldCollider};
+use nebula_voxel::DVec3;
+
+/// Within this many metres on each axis, f32 places a body to a quarter of a millimetre.
+pub(super) const F32_REACH: f64 = 4096.0;
+
+pub(super) const IS_F32: bool = size_of::<Real>() == 4;
+
+/// Steps between checks. At Rapier's top speed a body goes about 100 m in that time.
+const PERIOD: u64 = 16;
+
+/// A body that drops faster than this, in m/s, with no ground under it has left the world.
+const FREE_FALL: f64 = 100.0;
+
+/// The bodies whose precision matters, and where they are from the origin.
+pub(super) fn awake<'a>(
+    bodies: &'a RigidBodySet,
+    ground: &'a dyn WorldCollider,
+) -> impl Iterator<Item = (RigidBodyHandle, DVec3)> {
+    let has_left = move |body: &RigidBody| {
+        let (terrain, place) = (ground.terrain(), ground.origin() + wide(body.translation()));
+        let is_dropping = wide(body.linvel()).y < -FREE_FALL && terrain.grid().radius().is_none();
+        is_dropping && terrain.cast_ray(place, DVec3::NEG_Y, f64::INFINITY).is_none()
+    };
+    let matters = move |body: &RigidBody| {
+        !body.is_sleeping() && !body.is_fixed() && body.is_enabled() && !has_left(body)
+    };
+    bodies
+        .iter()
+        .filter(move |(_, body)| matters(body))
+        .map(|(handle, body)| (handle, wide(body.translation())))
+}
+
+/// Says when bodies need a look: now and then, and whenever there are new or newly woken ones.
+#[derive(Debug, Default)]
+pub(super) struct Watch {
+    steps: u64,
+    bodies: usize,
+    /// A fault is reported on every step for as long as it lasts.
+    is_alarmed: bool,
+}
+
+impl Watch {
+    pub fn is_due(&mut self, bodies: &RigidBodySet, some_woke: bool) -> bool {
+        let is_due = self.steps.is_multiple_of(PERIOD)
+            || some_woke
+            || bodies.len() > self.bodies
+            || self.is_alarmed;
+        (self.steps, self.bodies) = (self.steps + 1, bodies.len());
+        IS_F32 && is_due
+    }
+
+    pub fn note(&mut self, outcome: Result<(), PhysicsError>) -> Result<(), PhysicsError> {
+        self.is_alarmed = outcome.is_err();
+        outcome
+    }
+}
+
+pub(super) fn check(bodies: &RigidBodySet, ground: &dyn WorldCollider) -> Result<(), PhysicsError> {
+    let lost = awake(bodies, ground).filter(|(_, place)| place.abs().max_element() > F32_REACH);
+    let bodies = Vec::from_iter(lost.map(|(handle, _)| handle));
+    if bodies.is_empty() { Ok(()) } else { Err(PhysicsError::OutOfReach { bodies }) }
+}

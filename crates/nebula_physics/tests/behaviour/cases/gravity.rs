@@ -1,0 +1,105 @@
+use super::prelude::*;
+use nebula_voxel::{Grid, Level};
+
+fn rig_on(site: &Site) -> Rig {
+    Rig::new(site, &Terrain::new(site.grid.clone(), Level))
+}
+
+#[test]
+fn gravity_points_at_the_centre_and_falls_off_above_the_radius() {
+    for site in Site::some(Site::planets(1.0)).filter(|site| site.grid.radius() < Some(1000.0)) {
+        let mut rig = rig_on(&site);
+        site.fill(&rig.terrain, [-9, -40, -9], [9, 0, 9], AIR);
+        let bodies = [(-20.0, 1.0, 1.0), (256.0, 1.0, 0.25), (768.0, 2.0, 0.125)].map(
+            |(height, scale, share)| {
+                let body = RigidBodyBuilder::dynamic().gravity_scale(scale);
+                (
+                    rig.add(
+                        body,
+                        ball(0.3).density(7.0),
+                        (site.over([0.0; 2], height), DQuat::IDENTITY),
+                    ),
+                    share,
+                )
+            },
+        );
+        rig.step(6);
+        for (body, share) in bodies {
+            let expected = site.grid.up(site.point([0.0; 3])) * -0.981 * share;
+            assert!(
+                rig.velocity(body).abs_diff_eq(expected, 1e-3),
+                "{site:?}: {}",
+                rig.velocity(body)
+            );
+        }
+    }
+}
+
+#[test]
+fn gravity_leaves_the_users_forces_alone() {
+    let site = &Site::planets(1.0)[30];
+    let (mut rig, frame) = (rig_on(site), site.frame([0.0; 2]));
+    let [steady, renewed] = [0.0, 9.0].map(|x| rig.place(site, cuboid([0.5; 3]), [x, 0.0], 50.0));
+    let lift = narrow(frame * DVec3::Y * 9.81 * (5000.0f64 / 5050.0).powi(2));
+    rig.world.bodies[steady].add_force(lift, true);
+    for _ in 0..60 {
+        rig.world.bodies[renewed].reset_forces(true);
+        rig.world.bodies[renewed].add_force(lift * 2.0, true);
+        rig.step(1);
+        assert_eq!(
+            [steady, renewed].map(|body| rig.world.bodies[body].user_force()),
+            [lift, lift * 2.0]
+        );
+    }
+    assert!(rig.climb(steady).abs() < 0.01 && (rig.climb(renewed) - 9.62).abs() < 0.02);
+}
+
+#[test]
+fn a_body_in_the_core_stays_put_and_the_core_cannot_be_dug() {
+    let site = &Site::planets(1.0)[0];
+    let (mut rig, up) = (rig_on(site), site.grid.up(site.point([0.0; 3])));
+    rig.terrain.apply(&Edit::sphere(up * 130.0, 20.0, AIR)).unwrap();
+    let starts = [0.0, 60.0, 115.0].map(|distance| WorldPoint(up * distance));
+    let held = starts
+        .map(|start| rig.add(moving(DVec3::ZERO), cuboid([0.5; 3]), (start, DQuat::IDENTITY)));
+    let dropped = rig.add(moving(DVec3::ZERO), ball(0.5), ((up * 135.0).into(), DQuat::IDENTITY));
+    rig.step(180);
+    assert!(
+        held.iter().zip(starts).all(|(&body, start)| (rig.position(body) - start).length() < 0.002)
+    );
+    assert!((rig.position(dropped).0.length() - 128.5).abs() < 0.002);
+}
+
+#[test]
+fn bodies_scattered_over_earth_all_rest_in_f64_and_are_named_in_f32() {
+    let terrain = Terrain::new(Grid::planet(6371e3, 1.0).unwrap(), Seeded::new(7));
+    let (mut rig, mut rng) = (Rig::new(&Site::flat(1.0)[0], &terrain), Rng::with_seed(16));
+    let drop = |kind| {
+        let start = terrain.spawn_point(rng.vector(), 1.0).unwrap();
+        rig.add(
+            RigidBodyBuilder::dynamic().angular_damping(3.0),
+            usual_shape(kind, 0.4),
+            (start, rng.rotation()),
+        )
+    };
+    let bodies = Vec::from_iter((0..100).map(drop));
+    if size_of::<Real>() == 4 {
+        let error = rig.stepper.step(&mut rig.world).unwrap_err();
+        assert!(
+            error.to_string().contains("bodies [0, 1, 2,")
+                && error.to_string().contains("or use f64")
+        );
+        return assert_eq!(error, PhysicsError::OutOfReach { bodies });
+    }
+    rig.step(900);
+    for body in bodies {
+        let place = rig.position(body);
+        let is_on_ground = terrain
+            .push_out_box(&nebula_voxel::WorldBox::around(place, DVec3::splat(0.7)))
+            != Some(DVec3::ZERO);
+        assert!(
+            rig.sleeps(body) && is_on_ground && rig.push(body).unwrap().length() < 0.005,
+            "{place:?}"
+        );
+    }
+}

@@ -1,0 +1,47 @@
+//! A height map laid on a flat grid. Heights are in the units of its samples.
+
+use super::samples::{Between, Samples};
+use super::{HeightMap, Heights};
+use crate::{Cell, Grid, RegionBounds};
+
+pub(super) struct Plane<'a> {
+    samples: &'a Samples,
+    columns_per_sample: f64,
+}
+
+impl<'a> Plane<'a> {
+    pub fn new(map: &'a HeightMap, grid: &Grid) -> Self {
+        Self {
+            samples: &map.samples,
+            columns_per_sample: map.spacing.map_or(1.0, |metres| metres / grid.voxel_size()),
+        }
+    }
+
+    /// How many there are along X and Z.
+    pub fn columns(&self) -> [i32; 2] {
+        let count = |samples: usize| {
+            (samples as f64 * self.columns_per_sample).round().clamp(1.0, 1e8) as i32
+        };
+        [count(self.samples.width), count(self.samples.height)]
+    }
+
+    #[inline]
+    fn between(&self, column: Cell) -> [Between; 2] {
+        let place = |column: i32| (f64::from(column) + 0.5) / self.columns_per_sample - 0.5;
+        [
+            Between::clamped(place(column.0.x), self.samples.width),
+            Between::clamped(place(column.0.z), self.samples.height),
+        ]
+    }
+
+    #[inline]
+    pub fn at(&self, column: Cell) -> f64 {
+        Between::blend(self.between(column), |x, z| self.samples.get(x, z).into())
+    }
+
+    pub fn over(&self, columns: &RegionBounds) -> Heights {
+        let ([x0, z0], [x1, z1]) =
+            (self.between(columns.min), self.between(columns.clamp(columns.max)));
+        self.samples.range([x0.first, x1.second], [z0.first, z1.second]).into()
+    }
+}

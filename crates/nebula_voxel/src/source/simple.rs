@@ -1,0 +1,36 @@
+//! The sources that have no shape of their own.
+
+use super::{Source, Survey};
+use crate::{BrickCells, Cell, Grid, MaterialId, RegionBounds};
+
+/// No cells at all: a world to build with edits.
+impl Source for () {
+    fn region(&self, _: &Grid) -> RegionBounds {
+        RegionBounds::EMPTY
+    }
+
+    fn fill_brick(&self, _: &Grid, _: Cell, _: &mut BrickCells) {}
+}
+
+/// Rock in every layer below 0: an endless floor, or a planet that is a perfect ball.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Level;
+
+impl Source for Level {
+    fn region(&self, _: &Grid) -> RegionBounds {
+        let all = RegionBounds::EVERYWHERE;
+        RegionBounds::new(all.min.0, all.max.0.with_y(0))
+    }
+
+    fn fill_brick(&self, grid: &Grid, min: Cell, cells: &mut BrickCells) {
+        self.sample(grid, min, 0, cells);
+    }
+
+    fn survey(&self, _: &Grid, _: &RegionBounds) -> Survey<'_> {
+        Survey::Uniform(MaterialId::ROCK)
+    }
+
+    fn sample(&self, _: &Grid, _: Cell, _: u8, cells: &mut BrickCells) {
+        *cells = BrickCells::filled(MaterialId::ROCK);
+    }
+}
