@@ -1,14 +1,17 @@
 //! `nebula-terrain bench`.
 
+mod descent;
+mod flight;
 mod hills;
 mod peers;
+mod planets;
 mod race;
 mod scenes;
 mod stock;
 mod suites;
 mod table;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use race::Row;
 use std::process::{Command, Stdio};
@@ -39,15 +42,7 @@ pub fn run(arguments: &Arguments) -> Result<String> {
     let rows = match arguments.scene[..] {
         [suite] => {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
-            let mut entrants = suite.entrants(arguments.seed);
-            let names = Vec::from_iter(entrants.iter().map(|entrant| entrant.name.as_str()));
-            if let Some(name) = arguments.only.iter().find(|name| !names.contains(&name.as_str())) {
-                bail!("{} has no set-up named {name}, only {}", suite.name(), names.join(", "));
-            }
-            entrants.retain(|entrant| {
-                arguments.only.is_empty() || arguments.only.contains(&entrant.name)
-            });
-            pool.install(|| race::race(&suite.name(), &entrants))
+            pool.install(|| suite.run(arguments.seed, &arguments.only))?
         }
         [] => in_own_processes(Suite::value_variants(), arguments)?,
         ref suites => in_own_processes(suites, arguments)?,

@@ -47,12 +47,29 @@ pub struct Row {
     pub startup_ms: Option<f64>,
     pub median_step_us: Option<f64>,
     pub p99_step_us: Option<f64>,
+    pub worst_step_us: Option<f64>,
     pub memory_mb: Option<f64>,
     /// The fastest rival's median step over this one's.
     pub ratio: Option<f64>,
     /// One call of `resolve_collision` for every body.
     pub resolve_us: Option<f64>,
     pub panic: Option<String>,
+}
+
+impl Row {
+    /// With the figures of these times, in microseconds.
+    pub fn timed(scene: &str, setup: &str, steps: &[f64]) -> Self {
+        let [median_step_us, p99_step_us, worst_step_us] =
+            [50, 99, 100].map(|rank| Some(percentile(steps, rank)));
+        Self {
+            scene: scene.into(),
+            setup: setup.into(),
+            median_step_us,
+            p99_step_us,
+            worst_step_us,
+            ..Self::default()
+        }
+    }
 }
 
 struct Lane<'a> {
@@ -133,8 +150,8 @@ impl<'a> Lane<'a> {
             return self.row;
         };
         let counted = report.step_us.get(FIRST_COUNTED..).unwrap_or_default();
-        self.row.median_step_us = Some(percentile(counted, 50));
-        self.row.p99_step_us = Some(percentile(counted, 99));
+        let Row { scene, setup, startup_ms, memory_mb, .. } = self.row;
+        self.row = Row { startup_ms, memory_mb, ..Row::timed(&scene, &setup, counted) };
         if self.entrant.peer.is_none() {
             // Our strategies take their memory as they go, so start-up alone would flatter them.
             let held = report.metrics.memory_bytes as f64 / 1e6;

@@ -2,8 +2,10 @@
 
 use super::hills::Hills;
 use super::peers::Peer;
-use super::race::{Entrant, Role};
+use super::race::{Entrant, Role, Row, race};
 use super::scenes::{BLOCKS, COARSE, FINE, Layout};
+use super::{descent, flight, planets};
+use anyhow::{Result, bail};
 use clap::ValueEnum;
 
 use std::sync::Arc;
@@ -18,6 +20,12 @@ pub enum Suite {
     Fine,
     /// The same 200 bodies in worlds from 100² to 100,000² columns.
     WorldSize,
+    /// The same 500 bodies on flat hills, and on Earth at a face's centre and at a cube corner.
+    Planet,
+    /// Making an Earth and landing a box, which then skims 50 km of it at 300 m/s.
+    Flight,
+    /// Level selection from orbit to the ground, updated and rebuilt.
+    Descent,
 }
 
 impl Suite {
@@ -25,13 +33,25 @@ impl Suite {
         self.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
     }
 
-    pub fn entrants(self, seed: u32) -> Vec<Entrant> {
-        match self {
+    /// Runs the set-ups named in `only`, or all if it is empty.
+    pub fn run(self, seed: u32, only: &[String]) -> Result<Vec<Row>> {
+        let scene = self.name();
+        let mut entrants = match self {
             Self::Coarse => against_peers(COARSE, seed),
             Self::Blocks => against_peers(BLOCKS, seed),
             Self::Fine => against_peers(FINE, seed),
             Self::WorldSize => world_sizes(seed),
+            Self::Planet => planets::entrants(seed),
+            Self::Flight | Self::Descent if !only.is_empty() => bail!("{scene} only runs whole"),
+            Self::Flight => return flight::rows(&scene, seed),
+            Self::Descent => return descent::rows(&scene, seed),
+        };
+        let names = Vec::from_iter(entrants.iter().map(|entrant| entrant.name.as_str()));
+        if let Some(name) = only.iter().find(|name| !names.contains(&name.as_str())) {
+            bail!("{scene} has no set-up named {name}, only {}", names.join(", "));
         }
+        entrants.retain(|entrant| only.is_empty() || only.contains(&entrant.name));
+        Ok(race(&scene, &entrants))
     }
 }
 

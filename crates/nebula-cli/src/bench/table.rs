@@ -5,24 +5,35 @@ use super::race::Row;
 const LEGEND: &str = "\
 Steps are timed whole, on one thread, from step 180 to 600, with the set-ups taking turns.
 Ratio: the fastest stock set-up's median step over this one's, or else the first row's.
+In `flight`, every step counts, start-up runs until the body sleeps, and memory is the cache's.
+In `descent`, a step is one frame's selection, and the ratio is of the totals.
 Resolve: one `resolve_collision` for every body, timed apart from the step.";
 
 pub fn format(rows: &[Row]) -> String {
-    let line = |name: &str, cells: [String; 6]| {
-        format!("{name:<16}{}\n", cells.map(|cell| format!("{cell:>13}")).concat())
+    let line = |name: &str, cells: [String; 7]| {
+        format!("{name:<16}{}\n", cells.map(|cell| format!("{cell:>12}")).concat())
     };
     let mut text = String::new();
     for scene in rows.chunk_by(|a, b| a.scene == b.scene) {
         text += &line(
             &scene[0].scene,
-            ["start-up ms", "median µs", "99th pct µs", "memory MB", "ratio", "resolve µs"]
-                .map(String::from),
+            [
+                "start-up ms",
+                "median µs",
+                "99th pct µs",
+                "worst µs",
+                "memory MB",
+                "ratio",
+                "resolve µs",
+            ]
+            .map(String::from),
         );
         for row in scene {
             let figures = [
                 (row.startup_ms, 2),
                 (row.median_step_us, 0),
                 (row.p99_step_us, 0),
+                (row.worst_step_us, 0),
                 (row.memory_mb, 1),
                 (row.ratio, 2),
                 (row.resolve_us, 0),
