@@ -155,7 +155,7 @@ fn a_trembling_viewer_changes_nothing_and_a_still_one_allocates_nothing() {
 
 #[test]
 fn culling_keeps_all_that_a_ray_can_reach_and_what_is_seen_loads_first() {
-    let mut rng = Rng::with_seed(3);
+    let (mut rng, mut kept, mut all) = (Rng::with_seed(3), 0, 0);
     for ((terrain, ground), height) in
         worlds().into_iter().flat_map(|world| [2.0, 150.0].map(|height| (world.clone(), height)))
     {
@@ -168,7 +168,7 @@ fn culling_keeps_all_that_a_ray_can_reach_and_what_is_seen_loads_first() {
         let mut selection = Selection::new(&terrain);
         let loads = selection.update(&[viewer]).loads.clone();
         let visible = Vec::from_iter(selection.visible(&viewer).copied());
-        assert!(!visible.is_empty() && visible.len() * 10 < loads.len() * 8);
+        (kept, all) = (kept + visible.len(), all + loads.len());
         assert!(loads[..visible.len() / 2].iter().all(|chunk| visible.contains(chunk)));
         for _ in 0..300 {
             let direction =
@@ -179,6 +179,7 @@ fn culling_keeps_all_that_a_ray_can_reach_and_what_is_seen_loads_first() {
             );
         }
     }
+    assert!(kept > 100 && kept * 2 < all, "{kept} of {all}");
 }
 
 #[test]

@@ -27,7 +27,7 @@ macro_rules! stack_and_slides {
             .last()
             .unwrap();
         let bodies =
-            [top, add(Vector::new(0.0, 0.5, 5.0), 2.0), add(Vector::new(0.0, 0.5, 9.0), 30.0)];
+            [top, add(Vector::new(0.0, 0.5, 5.0), 2.0), add(Vector::new(0.0, 0.5, 9.0), 60.0)];
         let moves = (0..600).filter_map(|_| stepper.step(&mut world).unwrap()).count();
         (bodies.map(|body| stepper.position(&world.bodies, body).unwrap()), moves)
     }};
@@ -39,7 +39,7 @@ fn a_stack_and_a_slide_on_earth_match_f64() {
         panic!("f64 moved its origin")
     };
     assert!(moves > 0);
-    for ((narrow, wide), distance) in narrow.into_iter().zip(wide).zip([15.0, 20.0, 300.0]) {
+    for ((narrow, wide), distance) in narrow.into_iter().zip(wide).zip([15.0, 20.0, 600.0]) {
         assert!((narrow.0.length() - wide.0.length()).abs() < 0.002);
         assert!((narrow - wide).length() < 0.001 * distance, "{}", narrow - wide);
     }
@@ -51,9 +51,11 @@ fn a_body_travels_50_km_and_back_while_sleepers_stay_asleep_and_unmoved() {
     let mut stepper = Stepper::new(&mut world, &terrain, -9.81, site);
     let at = |x: f32, y: f32, z: f32| stepper.upright(site) * Pose::translation(x, y, z);
     let unit_box = || ColliderBuilder::cuboid(0.5, 0.5, 0.5);
-    // A stack on the ground, and a box on a collider that has no body.
+    // A stack on the ground, and boxes on a collider that has no body and on a fixed body.
     let shelf = world.insert_collider(unit_box().position(at(9.0, 2.0, 0.0)), None);
-    let sleepers = [at(0.0, 0.5, 0.0), at(0.0, 1.5, 0.0), at(0.0, 2.5, 0.0), at(9.0, 3.0, 0.0)]
+    world.insert(RigidBodyBuilder::fixed().pose(at(5.0, 2.0, 0.0)), unit_box());
+    let sleepers = [(0.0, 0.5), (0.0, 1.5), (0.0, 2.5), (9.0, 3.0), (5.0, 3.0)]
+        .map(|(x, y)| at(x, y, 0.0))
         .map(|pose| world.insert(RigidBodyBuilder::dynamic().pose(pose), unit_box()).0);
     let (start, east) = (at(0.0, 0.5, 9.0), at(0.0, 0.0, 0.0).rotation * Vector::X);
     let ball =
@@ -91,12 +93,10 @@ fn a_body_travels_50_km_and_back_while_sleepers_stay_asleep_and_unmoved() {
     world.bodies[traveller].set_linvel(Vector::ZERO, true);
     world.wake_up_all(true);
     (0..60).for_each(|_| _ = stepper.step(&mut world).unwrap());
-    assert!(
-        places(&stepper, &world)
-            .iter()
-            .zip(before)
-            .all(|(now, then)| (now.unwrap() - then.unwrap()).length() < 0.002)
-    );
+    for (now, then) in places(&stepper, &world).into_iter().zip(before) {
+        let moved = now.unwrap() - then.unwrap();
+        assert!(moved.length() < 0.002, "{moved}");
+    }
 }
 
 #[test]

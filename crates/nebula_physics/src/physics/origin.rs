@@ -76,6 +76,12 @@ impl Shifter {
         for (handle, _) in loose {
             sets.colliders[handle].set_translation(self.colliders.0[&handle].0);
         }
+        // Rapier would reuse contacts with fixed things, which it anchors in the old coordinates.
+        for (_, collider) in sets.colliders.iter_mut() {
+            if collider.parent().is_none_or(|body| sets.bodies[body].is_fixed()) {
+                collider.set_shape(collider.shared_shape().clone());
+            }
+        }
 
         let shift: DVec3 = from - to;
         for handle in Vec::from_iter(sets.soft_bodies.iter().map(|(handle, _)| handle)) {

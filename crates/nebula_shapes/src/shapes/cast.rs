@@ -10,7 +10,7 @@ use super::proximity::Nearest;
 use super::separation::Need;
 use super::tolerance::{SLOP, STRAIGHT_HIT, TURNING_HIT};
 use nebula_voxel::convex::{Block, Convex, Separation};
-use nebula_voxel::{DVec3, Phase, Snapshot, WorldBox};
+use nebula_voxel::{DVec3, Face, Phase, Snapshot, WorldBox};
 
 /// Only a thin part that spins fast, close to the ground, needs nearly so many.
 const MAX_ADVANCES: usize = 256;
@@ -181,6 +181,18 @@ impl<B: Block> Sweep<'_, B> {
         spin.cross(normal).length() * self.reach + drift - velocity.dot(normal)
     }
 
+    /// A planet's ceiling curves down from its plane, toward a part that moves along it. This is
+    /// the mean closing speed over `room` with that counted in.
+    #[inline]
+    fn with_sag(&self, speed: f64, room: f64, separation: &Separation) -> f64 {
+        let radius = -self.block.plane(Face::NegY).offset;
+        if !(self.block.is_curved() && separation.face == Some(Face::NegY) && room < radius / 4.0) {
+            return speed;
+        }
+        let along = self.motion.velocity.reject_from_normalized(separation.normal);
+        speed.midpoint((speed * speed + 2.0 * room * along.length_squared() / radius).sqrt())
+    }
+
     /// Moves on to when the gap first falls to `target`.
     #[inline]
     fn advance(&self, mut stage: Stage, target: f64, need: Need) -> Option<Stage> {
@@ -192,7 +204,9 @@ impl<B: Block> Sweep<'_, B> {
                 return Some(stage);
             }
             // Stopping just short keeps the normal well defined.
-            stage.time += (room - near_enough / 2.0) / speed;
+            let room = room - near_enough / 2.0;
+            let speed = self.with_sag(speed, room, &stage.separation);
+            stage.time += room / speed;
             if !(speed > 0.0 && stage.time <= self.until) {
                 return None;
             }

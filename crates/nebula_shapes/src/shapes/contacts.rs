@@ -22,6 +22,9 @@ use nebula_voxel::convex::{Block, Convex, Plane, Separation};
 use nebula_voxel::{DVec3, Face};
 use smallvec::SmallVec;
 
+/// A normal that tilts less than this, in radians, is more that of a top than of an edge.
+const LEVEL: f64 = 0.01;
+
 /// A body and a terrain, and how near they must be for a contact.
 pub(super) struct Encounter<'a> {
     pub terrain: &'a TerrainShape,
@@ -181,9 +184,9 @@ impl<B: Block> Pair<B> {
         contacts: &mut impl Contacts,
     ) {
         if touches.len() > 1 {
-            // A face leads before an edge that is only as deep as a flush one might be.
+            // A floor leads before an edge that is only as deep as a flush one might be.
             let rank = |Touch { separation, .. }: &Touch| {
-                separation.gap - if separation.face.is_some() { FLUSH } else { 0.0 }
+                separation.gap - if separation.face == Some(Face::PosY) { FLUSH } else { 0.0 }
             };
             touches.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
         }
@@ -260,14 +263,18 @@ fn add_points(
                 (lead.separation.normal, None, None)
         }
     }
-    let (normal, mut least) = (separation.normal, f64::INFINITY);
-    // Under a part the flat top is what holds it level. Only edges are brought down to the curve.
-    let is_on_top = separation.face == Some(Face::PosY) || !touch.leads;
+    let (normal, mut least) =
+        (lead.map_or(separation.normal, |(lead, _)| lead.separation.normal), f64::INFINITY);
+    // Under a part the flat top is what holds it level. Only edges are brought down to the curve,
+    // and by degrees, or a part that lies almost level would rattle between the two.
+    let is_on_top = !block.is_curved() || separation.face == Some(Face::PosY) || !touch.leads;
+    let tilt = || normal.cross(block.plane(Face::PosY).normal).length();
+    let edginess = if is_on_top { 0.0 } else { (tilt() / LEVEL).min(1.0) };
     let mut add = |point: DVec3, gap: f64| {
         let gap = if is_on_top {
             gap - step
         } else {
-            gap + block.excess(point - normal * gap).dot(normal).max(0.0)
+            gap + edginess * block.excess(point - normal * gap).dot(normal).max(0.0)
         };
         if terrain.feels(cells, point - normal * gap, normal) {
             contacts.add(id, normal, point, gap);

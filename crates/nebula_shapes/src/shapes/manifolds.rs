@@ -44,6 +44,8 @@ pub(super) struct ManifoldWriter<'a, M, C> {
     used: usize,
     /// How many points of the first manifold are old. They come after its new ones.
     old: usize,
+    /// A bit for each new point of the first manifold that took over from an old one.
+    seasoned: u32,
 }
 
 impl<'a, M: Default, C: Default + Copy> ManifoldWriter<'a, M, C> {
@@ -55,19 +57,20 @@ impl<'a, M: Default, C: Default + Copy> ManifoldWriter<'a, M, C> {
     ) -> Self {
         // With several manifolds Rapier solves clusters of its own, and keeps their impulses itself.
         let old = if let [only] = &manifolds[..] { only.points.len() } else { 0 };
-        Self { manifolds, frames, travel, by_part: false, used: 0, old }
+        Self { manifolds, frames, travel, by_part: false, used: 0, old, seasoned: 0 }
     }
 
     #[inline(always)]
-    pub fn finish(self) {
+    pub fn finish(mut self) {
         self.manifolds.truncate(self.used.max(1));
         if let Some(first) = self.manifolds.first_mut() {
             first.points.truncate(if self.used == 0 { 0 } else { first.points.len() - self.old });
         }
-        for manifold in
-            self.manifolds.iter_mut().filter(|manifold| manifold.points.len() > 4 && !self.by_part)
-        {
-            keep_four(manifold, manifold.points.len());
+        for manifold in self.manifolds.iter_mut() {
+            let seasoned = std::mem::take(&mut self.seasoned);
+            if manifold.points.len() > 4 && !self.by_part {
+                keep_four(manifold, manifold.points.len(), seasoned);
+            }
         }
     }
 
@@ -131,7 +134,7 @@ impl<M: Default, C: Default + Copy> Contacts for ManifoldWriter<'_, M, C> {
             {
                 Some(offset) => {
                     points[new + offset].copy_geometry_from(contact);
-                    self.old -= 1;
+                    (self.old, self.seasoned) = (self.old - 1, self.seasoned | 1 << new);
                     new + offset
                 }
                 None => {
@@ -143,7 +146,9 @@ impl<M: Default, C: Default + Copy> Contacts for ManifoldWriter<'_, M, C> {
             points.swap(slot, new);
         }
         if new == MAX_POINTS {
-            keep_four(&mut self.manifolds[index], MAX_POINTS + 1);
+            let seasoned =
+                if index == 0 { std::mem::replace(&mut self.seasoned, 0b1111) } else { 0 };
+            keep_four(&mut self.manifolds[index], MAX_POINTS + 1, seasoned);
         }
     }
 
@@ -156,24 +161,53 @@ impl<M: Default, C: Default + Copy> Contacts for ManifoldWriter<'_, M, C> {
 ///
 /// Rapier would start from the very deepest, which on level ground is as often on a seam as at a
 /// corner, and go on to the farthest, even if they do not touch yet.
-fn keep_four<M, C>(manifold: &mut ContactManifold<M, C>, count: usize) {
-    let (points, flush) = (&mut manifold.points[..count], narrow_real(FLUSH));
+///
+/// `seasoned` has a bit for each point that carries what the solver learnt. If such a point goes,
+/// that passes to the nearest one that stays and has none.
+fn keep_four<M, C: Copy>(manifold: &mut ContactManifold<M, C>, count: usize, seasoned: u32) {
+    let points = &mut manifold.points[..count];
+    let mut kept = widest_four(points, manifold.local_n1);
+    // The solver takes points in turn, and a tall stack sways if their order keeps changing.
+    kept.sort_unstable();
+    let mut spare = kept.iter().fold(seasoned, |bits, index| bits & !(1 << index));
+    for heir in kept.into_iter().filter(|index| seasoned >> index & 1 == 0) {
+        let distance = |&index: &usize| {
+            points[index].local_p1.distance_squared(points[heir].local_p1).to_bits()
+        };
+        let donors = (0..count).filter(|index| spare >> index & 1 == 1);
+        let Some(donor) = donors.min_by_key(distance) else { break };
+        (points[heir].data, spare) = (points[donor].data, spare & !(1 << donor));
+    }
+    (0..4).for_each(|slot| points[slot] = points[kept[slot]]);
+    manifold.points.drain(4..count);
+}
+
+fn widest_four<C>(points: &[TrackedContact<C>], normal: Vector) -> [usize; 4] {
+    let (flush, mut taken) = (narrow_real(FLUSH), 0u32);
     let deepest = points.iter().map(|point| point.dist).fold(Real::MAX, Real::min);
-    let middle = points.iter().map(|point| point.local_p1).sum::<Vector>() / count as Real;
-    let mut pick = |slot: usize, spread: &dyn Fn(&TrackedContact<C>) -> Real| {
-        let scores = (slot..count)
-            .map(|index| (index, spread(&points[index]) / (flush + points[index].dist - deepest)));
-        let best =
-            scores.fold((slot, Real::MIN), |best, next| if next.1 > best.1 { next } else { best });
-        points.swap(slot, best.0);
-        points[slot].local_p1
+    let middle = points.iter().map(|point| point.local_p1).sum::<Vector>() / points.len() as Real;
+    let mut pick = |spread: &dyn Fn(&TrackedContact<C>) -> Real| {
+        let free = points.iter().enumerate().filter(|(index, _)| taken >> index & 1 == 0);
+        let scores =
+            free.map(|(index, point)| (index, spread(point) / (flush + point.dist - deepest)));
+        let (best, _) = scores
+            .reduce(|best, next| if next.1 > best.1 { next } else { best })
+            .unwrap_or_default();
+        taken |= 1 << best;
+        (best, points[best].local_p1)
     };
-    let first = pick(0, &|point| {
+    let area =
+        |from: Vector, to: Vector, point: Vector| (point - from).dot((to - from).cross(normal));
+    let (first, a) = pick(&|point| {
         if point.dist <= deepest + flush { point.local_p1.distance(middle) } else { -1.0 }
     });
-    let across =
-        (pick(1, &|point| point.local_p1.distance(first)) - first).cross(manifold.local_n1);
-    pick(2, &|point| (point.local_p1 - first).dot(across));
-    pick(3, &|point| (first - point.local_p1).dot(across));
-    manifold.points.drain(4..count);
+    let (second, b) = pick(&|point| point.local_p1.distance(a));
+    let (third, c) = pick(&|point| area(a, b, point.local_p1).abs());
+    let outward = -area(a, b, c).signum();
+    let (fourth, _) = pick(&|point| {
+        let [ab, bc, ca] =
+            [(a, b), (b, c), (c, a)].map(|(from, to)| outward * area(from, to, point.local_p1));
+        ab.max(bc).max(ca)
+    });
+    [first, second, third, fourth]
 }

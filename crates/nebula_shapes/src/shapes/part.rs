@@ -4,6 +4,7 @@ use super::any_core::AnyCore;
 use super::convert::{wide, wide_real};
 use super::parry::shape::{Ball, Capsule, Cuboid};
 use super::placement::Placement;
+use super::tolerance::FLUSH;
 use crate::gjk::{self, Vertex};
 use arrayvec::ArrayVec;
 use nebula_voxel::convex::{Block, Convex, OrientedBox};
@@ -124,6 +125,10 @@ impl<C: Core> Part<C> {
     /// this aims short of the centre, and the shorter the flatter the part lies.
     pub fn own_focus(&self) -> DVec3 {
         let middle = self.bounds.center();
+        // Under a small part, the plane below its middle is within the tolerance everywhere.
+        if self.reach_from(middle).powi(4) < (4.0 * FLUSH).powi(2) * middle.length_squared() {
+            return middle;
+        }
         let lean = (self.closest_core_point(middle / 2.0) - middle).reject_from(middle).length()
             / self.bounds.size().length();
         self.closest_core_point(middle * (1.0 - lean))

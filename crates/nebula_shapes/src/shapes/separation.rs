@@ -52,7 +52,13 @@ impl<C: Core> Part<C> {
         };
         match found {
             Some(found) if found.gap > face.gap + bias => found,
-            Some(found) => Separation { witness: found.witness, ..face },
+            // A rounded part is pushed through its core, or the push would roll it.
+            Some(found) => Separation {
+                witness: found
+                    .witness
+                    .map(|point| point + (found.normal - face.normal) * self.radius),
+                ..face
+            },
             None => face,
         }
     }

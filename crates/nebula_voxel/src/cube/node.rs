@@ -199,7 +199,7 @@ impl Node {
         }
     }
 
-    /// A box around the filled cells of `region`. Nodes of `finest` cells or fewer count as full.
+    /// A box around the filled cells of `region`. Nodes within it of `finest` cells or fewer count as full.
     pub(super) fn rough_extent_in(
         &self,
         span: &RegionBounds,
@@ -208,15 +208,14 @@ impl Node {
     ) -> RegionBounds {
         match (self, span.intersection(region)) {
             (Self::Uniform(MaterialId::AIR), _) | (_, None) => RegionBounds::EMPTY,
-            (Self::Branch(branch), _) if span.size().x > finest => {
-                (0..8).fold(RegionBounds::EMPTY, |all, index| {
+            (Self::Branch(branch), Some(part)) if span.size().x > finest || part != *span => (0..8)
+                .fold(RegionBounds::EMPTY, |all, index| {
                     all.union(&branch.children[index].rough_extent_in(
                         &child_span(span, index),
                         region,
                         finest,
                     ))
-                })
-            }
+                }),
             (_, Some(part)) => part,
         }
     }

@@ -60,7 +60,7 @@ fn impact(shape: &OrientedBox, motion: DVec3, block: &impl Block) -> Option<(f64
             }
         } else if gap + rate >= -TOUCH {
             return None;
-        } else if entry.is_none_or(|(time, _)| gap / -rate > time) {
+        } else if entry.is_none_or(|(time, _)| gap + rate * time > TOUCH) {
             entry = Some((gap / -rate, normal));
         }
     }

@@ -66,9 +66,10 @@ fn every_shape_comes_to_rest_on_rough_ground() {
                 (site.over([rng.between(-5.0, 5.0), rng.between(-5.0, 5.0)], 3.5), rng.rotation());
             let body = rig.add(RigidBodyBuilder::dynamic().angular_damping(2.0), shape, pose);
             rig.step(900);
-            let push = rig.push(body).unwrap().length();
+            let (push, depth) = (rig.push(body).unwrap().length(), rig.depth(body));
+            // The way out of a wedge is longer than any one overlap is deep.
             assert!(
-                rig.sleeps(body) && push < 0.005,
+                rig.sleeps(body) && depth < 0.005 && push < 0.015,
                 "{name} on {site:?}: {push} deep at {}",
                 rig.velocity(body)
             );

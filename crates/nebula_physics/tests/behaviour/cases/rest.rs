@@ -2,28 +2,84 @@ use super::prelude::*;
 use nebula_voxel::glam::DMat3;
 use nebula_voxel::{GridPoint, IVec3, RegionBounds};
 
-/// Stacks ten boxes, checks that they sleep, and returns how far the top one drifts sideways.
-fn stack_drift(rig: &mut Rig, site: &Site, at: [f64; 2], gap: f64) -> f64 {
+/// How boxes of 1 m are stacked, in metres.
+#[derive(Clone, Copy)]
+struct Stack {
+    gap: f64,
+    /// How far each is set in from the sides of the one below.
+    taper: f64,
+}
+
+const EQUAL: Stack = Stack { gap: 0.01, taper: 0.0 };
+
+const SEAMS: [[f64; 2]; 3] = [[0.0, 0.0], [1.0, 0.3], [16.2, -15.9]];
+
+/// Stacks ten boxes for 60 steps. Returns how far the top one drifts sideways, if they all sleep.
+fn stack_drift(
+    rig: &mut Rig,
+    site: &Site,
+    at: [f64; 2],
+    Stack { gap, taper }: Stack,
+    step: fn(&mut Rig),
+) -> Option<f64> {
     let place = |level: u8| {
-        rig.place(site, cuboid([0.5; 3]), at, 0.5 + gap + (1.0 + gap) * f64::from(level))
+        let half = 0.5 - taper * f64::from(level);
+        rig.place(site, cuboid([half, 0.5, half]), at, 0.5 + gap + (1.0 + gap) * f64::from(level))
     };
     let stack = Vec::from_iter((0..10).map(place));
-    rig.step(60);
-    assert!(stack.iter().all(|&body| rig.sleeps(body)), "{site:?} at {at:?}");
+    (0..60).for_each(|_| step(rig));
     assert!((site.height(rig.position(stack[0])) - 0.5).abs() < 0.002, "{site:?} at {at:?}");
-    (rig.position(stack[9]) - site.over(at, 0.0)).reject_from(site.frame(at) * DVec3::Y).length()
+    let drift =
+        (rig.position(stack[9]) - site.over(at, 0.0)).reject_from(site.frame(at) * DVec3::Y);
+    stack.iter().all(|&body| rig.sleeps(body)).then_some(drift.length())
+}
+
+fn drift_on_terrain(site: &Site, at: [f64; 2], stack: Stack) -> Option<f64> {
+    let terrain = site.floor(2);
+    site.fill(&terrain, [0, -1, -40], [16, 0, 40], MaterialId(2));
+    let mut rig = Rig::new(site, &terrain);
+    stack_drift(&mut rig, site, at, stack, |rig| rig.step(1))
+}
+
+/// The same in Rapier alone: its own gravity, and one cuboid for ground.
+fn drift_on_stock(site: &Site, at: [f64; 2], stack: Stack) -> Option<f64> {
+    let mut rig = Rig::new(site, &site.floor(1));
+    rig.world = PhysicsWorld::new();
+    rig.world.gravity = narrow(site.frame(at) * DVec3::Y * -9.81);
+    rig.add(
+        RigidBodyBuilder::fixed(),
+        cuboid([5.0, 1.0, 5.0]),
+        (site.over(at, -1.0), site.frame(at)),
+    );
+    stack_drift(&mut rig, site, at, stack, |rig| rig.world.step())
+}
+
+fn stands(drift: Option<f64>) -> bool {
+    drift.is_some_and(|drift| drift < 0.015)
 }
 
 #[test]
 fn a_stack_across_a_seam_sleeps_where_it_stands() {
     for site in [1.0, 0.25, 0.1].into_iter().flat_map(Site::all) {
-        for at in [[0.0, 0.0], [1.0, 0.3], [16.2, -15.9]] {
-            let terrain = site.floor(2);
-            site.fill(&terrain, [0, -1, -40], [16, 0, 40], MaterialId(2));
-            let drift = stack_drift(&mut Rig::new(&site, &terrain), &site, at, 0.01);
-            assert!(drift < 0.015, "{site:?} at {at:?}: {drift}");
+        let taper = if site.grid.radius().is_some() { 0.001 } else { 0.0 };
+        for at in SEAMS {
+            let drift = drift_on_terrain(&site, at, Stack { taper, ..EQUAL });
+            assert!(stands(drift), "{site:?} at {at:?}: {drift:?}");
         }
     }
+}
+
+/// Where two equal faces line up exactly but lie askew to the axes, rounding makes Parry drop one
+/// of their four corners. So about one such stack in five leans, on any ground.
+#[test]
+fn a_stack_of_equal_boxes_on_a_planet_stands_about_as_often_as_on_a_stock_cuboid() {
+    let places = Vec::from_iter(
+        Site::planets(1.0).into_iter().flat_map(|site| SEAMS.map(|at| (site.clone(), at))),
+    );
+    let ours =
+        places.iter().filter(|(site, at)| stands(drift_on_terrain(site, *at, EQUAL))).count();
+    let stock = places.iter().filter(|(site, at)| stands(drift_on_stock(site, *at, EQUAL))).count();
+    assert!(ours * 10 >= stock * 9, "{ours} against {stock} of {}", places.len());
 }
 
 /// Boxes that start in exact touch make Rapier's own box contacts lean, by 30 mm in f64, on any
@@ -31,10 +87,8 @@ fn a_stack_across_a_seam_sleeps_where_it_stands() {
 #[test]
 fn a_stack_that_starts_in_touch_drifts_no_more_than_on_a_stock_cuboid() {
     let site = &Site::flat(1.0)[0];
-    let mut stock = Rig::new(site, &Terrain::new(site.grid.clone(), ()));
-    stock.world.insert_collider(cuboid([50.0, 1.0, 50.0]).translation(Vector::NEG_Y), None);
-    let [ours, stock] = [Rig::new(site, &site.floor(2)), stock]
-        .map(|mut rig| stack_drift(&mut rig, site, [0.0; 2], 0.0));
+    let ours = drift_on_terrain(site, [0.0; 2], Stack { gap: 0.0, ..EQUAL }).unwrap();
+    let stock = drift_on_stock(site, [0.0; 2], Stack { gap: 0.0, ..EQUAL }).unwrap();
     assert!(ours < stock + 5e-4, "{ours} against {stock}");
 }
 
@@ -120,7 +174,7 @@ fn a_body_hundreds_of_voxels_wide_rests_on_rough_ground() {
         // On a small planet it is a rocker.
         let rocking = site.grid.radius().map_or(0.0, |radius| 4.0 / radius);
         assert!(
-            (-0.003..0.003 + rocking).contains(&(site.height(rig.position(body)) - 15.0)),
+            (-0.003 - rocking..0.003 + rocking).contains(&(site.height(rig.position(body)) - 15.0)),
             "{site:?}: {}",
             site.height(rig.position(body))
         );

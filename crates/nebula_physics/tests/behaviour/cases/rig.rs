@@ -81,6 +81,21 @@ impl Rig {
         self.world.bodies[body].is_sleeping()
     }
 
+    /// Its deepest overlap with the ground.
+    pub fn depth(&self, body: RigidBodyHandle) -> f64 {
+        let [ground, body] =
+            [self.stepper.ground().colliders()[0], self.world.bodies[body].colliders()[0]]
+                .map(|handle| &self.world.colliders[handle]);
+        let pose = ground.position().inv_mul(body.position());
+        let contact = self.world.narrow_phase.query_dispatcher().contact(
+            &pose,
+            ground.shape(),
+            body.shape(),
+            0.0,
+        );
+        contact.unwrap().map_or(0.0, |contact| -wide_real(contact.dist))
+    }
+
     /// The push that would free it.
     pub fn push(&self, body: RigidBodyHandle) -> Option<DVec3> {
         self.stepper
