@@ -1,6 +1,7 @@
 //! The program, run as users run it.
 
 mod bad_input;
+mod planets;
 mod program;
 mod real_files;
 mod run;

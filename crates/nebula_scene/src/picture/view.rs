@@ -35,8 +35,16 @@ impl View {
             (scene.grid.up(target), libm::tan(camera.field_of_view.to_radians() / 2.0));
         let eye = camera.eye.unwrap_or_else(|| {
             let radius = (subject.size().length() / 2.0).max(4.0 * scene.grid.voxel_size());
-            let back =
-                |rise: f64| scene.grid.up_frame(target) * DVec3::new(0.55, rise, 0.83).normalize();
+            // Steps show only from their low side.
+            let ground =
+                |side: &DVec3| terrain.surface_height(target + *side * radius).unwrap_or(f64::MIN);
+            let sides = [(0.55, 0.83), (0.83, -0.55), (-0.55, -0.83), (-0.83, 0.55)]
+                .map(|(x, z)| scene.grid.up_frame(target) * DVec3::new(x, 0.0, z));
+            let side = sides
+                .into_iter()
+                .min_by(|a, b| ground(a).total_cmp(&ground(b)))
+                .unwrap_or(sides[0]);
+            let back = |rise: f64| (side + up * rise).normalize();
             let (distance, clear) = (0.66 * radius / half_height, 0.6 * radius);
             // Climb until no hill is in the way.
             let is_open = |back: &DVec3| {
@@ -47,7 +55,10 @@ impl View {
                     * distance
         });
         let forward = (target - eye).normalize_or(-up);
-        let right = forward.cross(up).normalize_or(up.any_orthonormal_vector());
+        // Looking straight down, north is at the top.
+        let right = (forward.cross(up) + scene.grid.up_frame(target) * DVec3::X * 1e-6)
+            .reject_from(forward)
+            .normalize();
         let [width, height] = camera.size.map(f64::from);
         let pixel = 2.0 * half_height / height;
         let (across, down) = (right * pixel, forward.cross(right) * pixel);

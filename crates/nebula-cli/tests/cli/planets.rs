@@ -1,0 +1,121 @@
+use crate::program::*;
+use crate::real_files::data;
+use nebula_voxel::{LatLon, Planet};
+use serde_json::{Value, json};
+use std::fmt::Write;
+
+fn distance(ray: &Value) -> f64 {
+    ray["distance"].as_f64().unwrap()
+}
+
+/// Scatters 100 bodies over a whole planet. Each must sleep, with the ground just under it.
+fn check_bodies_rest(world: &str) {
+    let scatter =
+        "count = 100\ncenter = { latitude = 0, longitude = 0 }\nradius = 3e7\nangular_damping = 5";
+    let scene =
+        format!("steps = 2400\n{world}\n[physics]\nprecision = 'f64'\n[[scatter]]\n{scatter}");
+    let (report, mut rays) = (Program::with_scene(&scene).run(), format!("steps = 0\n{world}\n"));
+    let bodies = list(&report["bodies"]);
+    for body in bodies {
+        assert_eq!(body["sleeping"], true, "{body}");
+        writeln!(rays, "[[ray]]\norigin = {}", body["position"]).unwrap();
+    }
+    // A body may lean on a step, with lower ground under its middle.
+    let report = Program::with_scene(&rays).run();
+    let heights = Vec::from_iter(list(&report["rays"]).iter().map(distance));
+    assert!(heights.len() == 100 && heights.iter().all(|&height| height > 0.2), "{heights:?}");
+    assert!(heights.iter().filter(|&&height| height < 1.2).count() >= 90, "{heights:?}");
+}
+
+#[test]
+fn bodies_rest_all_over_a_seeded_earth() {
+    check_bodies_rest("[world]\npreset = 'earth'\n[world.source]\nseed = 3");
+}
+
+#[test]
+fn bodies_rest_on_the_real_earth_and_mars() {
+    for (preset, name) in [("earth", "earth_etopo1_1deg"), ("mars", "mars_mola")] {
+        let Some(path) = data(&format!("height/{name}.tif")) else { continue };
+        check_bodies_rest(&format!(
+            "[world]\npreset = '{preset}'\n[world.source]\nfile = '{path}'\nsea_level = 0"
+        ));
+    }
+}
+
+#[test]
+fn geotiffs_give_their_figures() {
+    for (name, figures) in [
+        ("N00E010_utm", json!([1205, 1197, 1.0, 1005.0])),
+        ("earth_etopo1_1deg", json!([361, 181, -9200.0, 5855.0])),
+        ("mars_mola", json!([1440, 720, -8068.0, 21134.0])),
+    ] {
+        let Some(path) = data(&format!("height/{name}.tif")) else { continue };
+        let info = Program::with_scene("").json(&["info", &path]);
+        assert_eq!(json!(["width", "height", "min", "max"].map(|key| &info[key])), figures);
+    }
+}
+
+#[test]
+fn olympus_mons_is_where_it_belongs() {
+    let Some(path) = data("height/mars_mola.tif") else { return };
+    let mut scene =
+        format!("steps = 0\n[world]\npreset = 'mars'\n[world.source]\nfile = '{path}'\n");
+    for (latitude, longitude) in
+        [(17.375, -133.125), (-17.375, -133.125), (17.375, 133.125), (-42.4, 70.5)]
+    {
+        writeln!(
+            scene,
+            "[[ray]]\norigin = {{ latitude = {latitude}, longitude = {longitude}, height = 1e6 }}"
+        )
+        .unwrap();
+    }
+    let report = Program::with_scene(&scene).run();
+    let [top, south, east, hellas] = [0, 1, 2, 3].map(|ray| 1e6 - distance(&report["rays"][ray]));
+    assert!((top - 21_134.0).abs() <= 1.0, "{top}");
+    assert!(south < 5000.0 && east < 0.0 && hellas < -5000.0, "{south} {east} {hellas}");
+}
+
+#[test]
+fn a_preset_sets_the_size_and_the_pull_unless_the_scene_does() {
+    for (preset, planet) in
+        [("earth", Planet::EARTH), ("mars", Planet::MARS), ("moon", Planet::MOON)]
+    {
+        for (line, gravity) in [("", planet.gravity), ("gravity = -9.81", -9.81)] {
+            let body = "ball = 1\nposition = { latitude = -30, longitude = 100, height = 50 }";
+            let scene = format!(
+                "steps = 60\n[world]\npreset = '{preset}'\n[physics]\n{line}\n[[body]]\n{body}"
+            );
+            let body = &Program::with_scene(&scene).run()["bodies"][0];
+            let place = planet
+                .grid(1.0)
+                .unwrap()
+                .at(LatLon::new(-30.0, 100.0), 50.0 + gravity / 2.0)
+                .unwrap();
+            assert!(vector(&body["position"]).distance(place.0) < 0.05, "{preset}: {body}");
+            assert!(vector(&body["velocity"]).distance(place.0.normalize() * gravity) < 1e-3);
+        }
+    }
+}
+
+#[test]
+fn a_bad_planet_scene_names_the_cause() {
+    let earth = |rest: &str| format!("[world]\npreset = 'earth'\n{rest}");
+    let ball = |place: &str| format!("[[body]]\nball = 1\nposition = {{ {place} }}\n");
+    let apart = ball("latitude = 0, longitude = 0") + &ball("latitude = 0, longitude = 1");
+    for (scene, message) in [
+        ("[world]\nkind = 'planet'".into(), "needs a `radius` or a `preset`"),
+        ("[world]\nradius = 500".into(), "need kind = \"planet\""),
+        ("[world]\nkind = 'planet'\nradius = -5".into(), "radius must be"),
+        (earth("voxel_size = 0.01"), "6371000"),
+        (earth(&ball("latitude = 91, longitude = 0")), "latitude"),
+        (
+            earth(&ball("latitude = 0, longitude = 0, height = 1, above_ground = 1")),
+            "at most one of",
+        ),
+        (ball("latitude = 0, longitude = 0"), "only for planets"),
+        (earth(&format!("[physics]\nprecision = 'f32'\n{apart}")), "f64"),
+    ] {
+        let error = Program::with_scene(&scene).call(&["run", "scene.toml"]).unwrap_err();
+        assert!(error.contains(message), "{error}");
+    }
+}
