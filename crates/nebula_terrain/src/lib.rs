@@ -12,3 +12,11 @@ pub use nebula_physics::f32::*;
 pub use nebula_physics::f64;
 #[cfg(any(feature = "f32", feature = "f64"))]
 pub use nebula_physics::{ColliderMetrics, PhysicsConfig, Precision, Strategy};
+
+/// Compiles and runs the examples in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/terrain.md")]
+#[doc = include_str!("../../../docs/physics.md")]
+#[doc = include_str!("../../../docs/planets.md")]
+struct Manual;

@@ -161,3 +161,10 @@ fn bench_reports_each_set_up_against_the_fastest_stock_one() {
     assert!((ours["ratio"].as_f64().unwrap() - median(stock) / median(ours)).abs() < 1e-9);
     assert!(ours["resolve_us"].is_f64() && stock["resolve_us"].is_null());
 }
+
+#[test]
+fn the_scene_in_the_manual_runs() {
+    let manual = include_str!("../../../../docs/scenes.md");
+    let scene = manual.split("```toml").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
+    assert_eq!(list(&Program::with_scene(scene).run()["bodies"]).len(), 101);
+}

@@ -115,7 +115,8 @@ impl<B: Block> Pair<B> {
         mut part: Part<impl Core>,
         contacts: &mut impl Contacts,
     ) {
-        let is_new = self.neighbourhood.follow(encounter, &part.bounds);
+        let radius = || part.reach_from(part.bounds.center()) + part.radius;
+        let is_new = self.neighbourhood.follow(encounter, &part.bounds, radius);
         if self.neighbourhood.neighbours.iter().any(|neighbour| neighbour.block.is_curved()) {
             part.focus = Some(encounter.focus(&part));
         }
@@ -151,7 +152,9 @@ impl<B: Block> Pair<B> {
             contacts.keep_parts_apart();
         }
         let focus = (!is_soft).then(|| encounter.focus(&body.own_box()));
-        let is_new = self.neighbourhood.follow(encounter, &body.bounds);
+        let is_new = self
+            .neighbourhood
+            .follow(encounter, &body.bounds, || body.bounds.size().length() / 2.0);
         let (mut touches, mut parts, prediction) = (Vec::new(), Vec::new(), encounter.prediction);
         for (index, Neighbour { block, .. }) in self.neighbourhood.neighbours.iter().enumerate() {
             body.visit_parts(&block.bounding_box().grown(prediction), |id, part| {

@@ -153,9 +153,11 @@ impl Block for SlantedBlock {
             let (foot, corners) = (point - plane.normal * height, face.corners());
             let mut is_over_face = true;
             for side in 0..4 {
-                let start = self.corners[corners[side]];
-                let edge = self.corners[corners[(side + 1) % 4]] - start;
-                if edge.cross(plane.normal).dot(foot - start) > 0.0 {
+                let (from, to) = (corners[side], corners[(side + 1) % 4]);
+                // The other face at this edge is across the axis that is left over.
+                let axis = 3 - face.axis() - (from ^ to).trailing_zeros() as usize;
+                if self.plane(Face::new(axis, from >> axis & 1 == 1)).distance(foot) > 0.0 {
+                    let (start, edge) = (self.corners[from], self.corners[to] - self.corners[from]);
                     is_over_face = false;
                     let share = (edge.dot(foot - start) / edge.length_squared()).clamp(0.0, 1.0);
                     let nearest = start + edge * share;
