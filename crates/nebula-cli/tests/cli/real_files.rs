@@ -36,7 +36,8 @@ fn check_bodies_rest(path: &str, scale: f64, area: WorldBox) {
                 "capsule = [0.1, 0.25]",
                 "cylinder = [0.2, 0.3]",
             ][index as usize % 4];
-            writeln!(scene, "[[body]]\n{form}\nposition = {place}\nabove_ground = 1\nrotation = [0.2, 0.4, 0.1]\nangular_damping = 3").unwrap();
+            let rest = "above_ground = 1\nrotation = [0.2, 0.4, 0.1]\nangular_damping = 3";
+            writeln!(scene, "[[body]]\n{form}\nposition = {place}\n{rest}").unwrap();
         }
     }
     let report = Program::with_scene(&scene).run();

@@ -45,7 +45,11 @@ impl View {
                 .min_by(|a, b| ground(a).total_cmp(&ground(b)))
                 .unwrap_or(sides[0]);
             let back = |rise: f64| (side + up * rise).normalize();
-            let (distance, clear) = (0.66 * radius / half_height, 0.6 * radius);
+            // A wide, low subject is foreshortened, and can be seen from nearer.
+            let tallness =
+                if scene.grid.radius().is_some() { 0.0 } else { subject.size().y / radius };
+            let (distance, clear) =
+                ((0.66 + 0.4 * tallness).min(1.05) * radius / half_height, 0.6 * radius);
             // Climb until no hill is in the way.
             let is_open = |back: &DVec3| {
                 terrain.cast_ray(target + *back * distance, -*back, distance - clear).is_none()
