@@ -62,6 +62,8 @@ pub(super) struct Touch {
     neighbour: usize,
     /// Whether it kept its own normal, so that later touches may take it.
     leads: bool,
+    /// If it leads, how far its block reaches along that normal.
+    level: f64,
     /// Whether the part is wholly over the block, so that nothing behind it can add a point.
     carries: bool,
 }
@@ -69,7 +71,7 @@ pub(super) struct Touch {
 impl Touch {
     #[inline(always)]
     fn new(part: usize, neighbour: usize, separation: Separation) -> Self {
-        Self { separation, part, neighbour, leads: false, carries: false }
+        Self { separation, part, neighbour, leads: false, level: 0.0, carries: false }
     }
 }
 
@@ -249,16 +251,18 @@ fn add_points(
     let setback = |Touch { separation, .. }: &Touch| {
         part.lowest(separation.normal) - block.span(separation.normal).1 - separation.gap
     };
-    let mut leads = earlier.iter().filter(|lead| lead.leads).map(|lead| (lead, setback(lead)));
-    let lead = leads.find(|&(_, setback)| setback >= -FLUSH);
+    let lead = earlier.iter().find(|lead| lead.leads && setback(lead) >= -FLUSH);
     // The flat tops that stand for one curved floor differ by a little, which would tip the part.
-    let step = lead.map_or(
-        0.0,
-        |(_, setback)| if block.is_curved() && setback < FLUSH { setback } else { 0.0 },
-    );
+    // That is evened out by degrees, or the part would rattle at the threshold.
+    let step = lead.filter(|_| block.is_curved()).map_or(0.0, |lead| {
+        let drop = lead.level - block.span(lead.separation.normal).1;
+        drop.min(2.0 * FLUSH - drop).max(0.0)
+    });
     let separation = &mut touch.separation;
-    match lead.map(|(lead, _)| lead) {
-        None => touch.leads = true,
+    match lead {
+        None => {
+            (touch.leads, touch.level) = (true, part.lowest(separation.normal) - separation.gap)
+        }
         Some(lead) if lead.carries && lead.part == touch.part => return,
         Some(lead) if lead.separation.normal.dot(separation.normal) > 0.9999 => {}
         Some(lead) => {
@@ -267,7 +271,7 @@ fn add_points(
         }
     }
     let (normal, mut least) =
-        (lead.map_or(separation.normal, |(lead, _)| lead.separation.normal), f64::INFINITY);
+        (lead.map_or(separation.normal, |lead| lead.separation.normal), f64::INFINITY);
     // Under a part the flat top is what holds it level. Only edges are brought down to the curve,
     // and by degrees, or a part that lies almost level would rattle between the two.
     let is_on_top = !block.is_curved() || separation.face == Some(Face::PosY) || !touch.leads;

@@ -170,11 +170,12 @@ fn a_body_hundreds_of_voxels_wide_rests_on_rough_ground() {
         }
         let mut rig = Rig::new(&site, &terrain);
         let body = rig.place(&site, usual_shape(kind % 2, 15.0), [0.0, 0.0], 16.0);
-        rig.step(120);
-        // On a small planet it is a rocker.
+        // On a small planet it is a rocker, which nothing else would slow down.
+        rig.world.bodies[body].set_angular_damping(10.0);
+        rig.step(240);
         let rocking = site.grid.radius().map_or(0.0, |radius| 4.0 / radius);
         assert!(
-            (-0.003 - rocking..0.003 + rocking).contains(&(site.height(rig.position(body)) - 15.0)),
+            (-0.003..0.003 + rocking).contains(&(site.height(rig.position(body)) - 15.0)),
             "{site:?}: {}",
             site.height(rig.position(body))
         );
