@@ -122,6 +122,23 @@ fn the_origin_goes_back_to_a_far_sleeper_that_an_edit_wakes() {
 }
 
 #[test]
+fn a_teleport_is_followed_at_once_and_is_exact_if_the_origin_goes_first() {
+    let ((terrain, site), mut world) = (earth(), PhysicsWorld::new());
+    let mut stepper = Stepper::new(&mut world, &terrain, 0.0, site);
+    let body = world.insert(RigidBodyBuilder::dynamic(), ColliderBuilder::ball(0.5)).0;
+    let [far, farther] = [-30.0, -60.0]
+        .map(|latitude| terrain.grid().at(LatLon::new(latitude, -100.0), 9.0).unwrap());
+    (0..3).for_each(|_| _ = stepper.step(&mut world).unwrap());
+    world.bodies[body].set_position(stepper.upright(far), true);
+    assert!(stepper.step(&mut world).unwrap().is_some());
+
+    stepper.move_origin(&mut world, farther, PhysicsWorld::step);
+    world.bodies[body].set_position(stepper.upright(farther), true);
+    assert_eq!(stepper.step(&mut world), Ok(None));
+    assert!((stepper.position(&world.bodies, body).unwrap() - farther).length() < 1e-6);
+}
+
+#[test]
 fn bodies_within_4096_m_always_run_and_those_beyond_are_named() {
     let (terrain, mut world) = (Terrain::new(Grid::flat(1.0).unwrap(), Level), PhysicsWorld::new());
     let mut ground = HybridOctreeCollider::new(&terrain);

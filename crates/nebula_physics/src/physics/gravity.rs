@@ -5,6 +5,7 @@
 //! added for the length of one step and then taken off again, leaving the user's forces as they were.
 
 use super::RapierSets;
+use super::rapier::data::{Coarena, HasModifiedFlag};
 use super::rapier::prelude::*;
 use super::shapes::convert::{narrow, wide};
 use nebula_voxel::{DVec3, WorldPoint};
@@ -29,7 +30,18 @@ impl Field {
 
 /// The forces that bodies had before gravity was added.
 #[derive(Debug, Default)]
-pub(super) struct OwnForces(Vec<(RigidBodyHandle, Vector)>);
+pub(super) struct OwnForces {
+    forces: Vec<(RigidBodyHandle, Vector)>,
+    makeups: Coarena<Makeup>,
+}
+
+/// A body's mass, and what it comes from besides the settings of its colliders.
+type Makeup = (Real, usize, Option<RigidBodyAdditionalMassProps>);
+
+fn makeup(body: &RigidBody) -> Makeup {
+    let added = body.mass_properties().additional_local_mprops.as_deref().copied();
+    (body.mass_properties().local_mprops.inv_mass, body.colliders().len(), added)
+}
 
 impl OwnForces {
     /// Sleepers are left alone. One that a contact wakes goes without gravity for that one step.
@@ -37,22 +49,33 @@ impl OwnForces {
         let is_pulled = |body: &RigidBody| {
             body.is_dynamic() && !body.is_sleeping() && body.soft_body().is_none()
         };
-        self.0.clear();
-        self.0.extend(
+        self.forces.clear();
+        self.forces.extend(
             sets.bodies
                 .iter()
                 .filter(|(_, body)| is_pulled(body))
                 .map(|(handle, body)| (handle, body.user_force())),
         );
-        for &(handle, _) in &self.0 {
+        // A steady force over Rapier's substeps acts as one kick, this long into the step. Orbits
+        // keep their energy only if the pull is taken from there.
+        let IntegrationParameters { dt: step, num_solver_iterations: substeps, .. } =
+            *sets.integration_parameters;
+        let lead = step * (1.0 - (substeps.max(1) as Real).recip()) / 2.0;
+        for &(handle, _) in &self.forces {
             let body = &mut sets.bodies[handle];
-            body.add_force(
-                field.at(body.center_of_mass()) * body.mass() * body.gravity_scale(),
-                false,
-            );
+            // Rapier would catch up with a change of mass only within the step.
+            let is_changed =
+                |&collider| sets.colliders.get(collider).is_some_and(Collider::has_modified_flag);
+            if self.makeups.get(handle.0) != Some(&makeup(body))
+                || body.colliders().iter().any(is_changed)
+            {
+                body.recompute_mass_properties_from_colliders(sets.colliders);
+                self.makeups.insert(handle.0, makeup(body));
+            }
+            let pull = field.at(body.center_of_mass() + body.linvel() * lead);
+            body.add_force(pull * body.mass() * body.gravity_scale(), false);
         }
         // A soft body's forces cannot be read back, and it has no stack to settle.
-        let step = sets.integration_parameters.dt;
         for handle in Vec::from_iter(
             sets.soft_bodies
                 .iter()
@@ -69,7 +92,7 @@ impl OwnForces {
     }
 
     pub fn restore(&mut self, bodies: &mut RigidBodySet) {
-        for (handle, force) in self.0.drain(..) {
+        for (handle, force) in self.forces.drain(..) {
             if let Some(body) = bodies.get_mut(handle) {
                 body.reset_forces(false);
                 body.add_force(force, false);

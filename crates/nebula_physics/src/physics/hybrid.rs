@@ -57,6 +57,16 @@ impl HybridOctreeCollider {
         }
     }
 
+    /// If the world has been replaced or emptied, as when a level restarts, the terrain must go in anew.
+    fn forget_lost_colliders(&mut self, world: &mut dyn RapierWorld) {
+        let (count, sets) = (self.handles.len(), world.sets());
+        let shape = |handle| sets.colliders.get(handle)?.shape().as_shape::<TerrainShape>();
+        self.handles.retain(|&handle| shape(handle).is_some());
+        if self.handles.len() < count {
+            self.detach(world);
+        }
+    }
+
     /// Where its colliders are. They are moved if the origin follows bodies on another terrain.
     fn pose(&self, colliders: &ColliderSet) -> Pose {
         let collider = self.handles.first().and_then(|&handle| colliders.get(handle));
@@ -92,6 +102,7 @@ impl WorldCollider for HybridOctreeCollider {
     }
 
     fn update(&mut self, world: &mut dyn RapierWorld) -> Result<(), PhysicsError> {
+        self.forget_lost_colliders(world);
         self.init(world);
         let (start, mut sets, terrain) = (Instant::now(), world.sets(), self.shape.terrain());
         dispatch::install(sets.narrow_phase, &self.shape);
@@ -104,7 +115,7 @@ impl WorldCollider for HybridOctreeCollider {
             });
             refresh::refresh(&mut sets, &changes);
         }
-        let outcome = if self.watch.is_due(sets.bodies, is_edited) {
+        let outcome = if self.watch.is_due(sets.bodies, is_edited || range::any_jumped(&sets)) {
             range::check(sets.bodies, self)
         } else {
             Ok(())

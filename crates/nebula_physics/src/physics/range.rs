@@ -2,7 +2,7 @@
 
 use super::rapier::prelude::*;
 use super::shapes::convert::wide;
-use super::{PhysicsError, WorldCollider};
+use super::{PhysicsError, RapierSets, WorldCollider};
 use nebula_voxel::DVec3;
 
 /// Within this many metres on each axis, f32 places a body to a quarter of a millimetre.
@@ -10,7 +10,7 @@ pub(super) const F32_REACH: f64 = 4096.0;
 
 pub(super) const IS_F32: bool = size_of::<Real>() == 4;
 
-/// Steps between checks. At Rapier's top speed a body goes about 100 m in that time.
+/// Steps between checks. At Rapier's usual top speed a body goes about 100 m in that time.
 const PERIOD: u64 = 16;
 
 /// A body that drops faster than this, in m/s, with no ground under it has left the world.
@@ -33,6 +33,12 @@ pub(super) fn awake<'a>(
         .iter()
         .filter(move |(_, body)| matters(body))
         .map(|(handle, body)| (handle, wide(body.translation())))
+}
+
+/// Whether a body that was awake is out of reach now. A teleport must not wait for the next check.
+pub(super) fn any_jumped(sets: &RapierSets) -> bool {
+    let mut awake = sets.islands.active_bodies().filter_map(|handle| sets.bodies.get(handle));
+    IS_F32 && awake.any(|body| wide(body.translation()).abs().max_element() > F32_REACH)
 }
 
 /// Says when bodies need a look: now and then, and whenever there are new or newly woken ones.

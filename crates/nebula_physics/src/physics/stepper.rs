@@ -43,9 +43,9 @@ impl OriginMove {
 }
 
 impl Stepper {
-    /// Puts a terrain into a world with the default strategy. The origin starts at `origin`: anywhere near the first
-    /// bodies. `gravity` is in m/s² along up, so Earth's is −9.81; above a planet's radius it falls
-    /// off with the square of the distance.
+    /// Puts a terrain into a world with the default strategy. The origin starts at `origin`:
+    /// anywhere near the first bodies. `gravity` is in m/s² along up, so Earth's is −9.81; above a
+    /// planet's radius it falls off with the square of the distance.
     pub fn new(
         world: &mut dyn RapierWorld,
         terrain: &Terrain,
@@ -172,29 +172,32 @@ impl Stepper {
         // A shift by whole metres rounds nothing that comes nearer to the origin.
         let (from, shift) =
             (self.origin(), if half + 1.0 < F32_REACH { middle.round() } else { middle });
-        self.move_origin(world, from + shift, step);
-        Some(OriginMove { from, to: from + shift })
+        Some(self.move_origin(world, from + shift, step))
     }
 
-    /// Moving a collider wakes all that touches it. So the move is put through a step of no length,
-    /// after which the sleepers can go back to sleep. The user's own step call does that, so that
-    /// their hooks apply and no event is lost.
-    fn move_origin<W: RapierWorld>(
+    /// Moves the origin, and nothing in the terrain's world. In f32, do this before you put bodies
+    /// far away, so that their places are not rounded. `step` is as for [`Self::step_with`], such as
+    /// `PhysicsWorld::step`.
+    pub fn move_origin<W: RapierWorld>(
         &mut self,
         world: &mut W,
-        to: WorldPoint,
-        step: &mut impl FnMut(&mut W),
-    ) {
-        let mut sets = world.sets();
+        to: impl Into<WorldPoint>,
+        mut step: impl FnMut(&mut W),
+    ) -> OriginMove {
+        // Moving a collider wakes all that touches it. So the move is put through a step of no length,
+        // after which the sleepers can go back to sleep. The user's own step call does that, so that
+        // their hooks apply and no event is lost.
+        let (mut sets, from, to) = (world.sets(), self.origin(), to.into());
         let sleepers = Vec::from_iter(
             sets.bodies.iter().filter(|(_, body)| body.is_sleeping()).map(|(handle, _)| handle),
         );
-        self.shifter.shift(&mut sets, self.ground.colliders(), self.ground.origin(), to);
+        self.shifter.shift(&mut sets, self.ground.colliders(), from, to);
         let length = std::mem::take(&mut sets.integration_parameters.dt);
         self.ground.set_origin(world, to);
         step(world);
         let sets = world.sets();
         sets.integration_parameters.dt = length;
         sleepers.into_iter().for_each(|handle| sets.bodies[handle].sleep());
+        OriginMove { from, to }
     }
 }

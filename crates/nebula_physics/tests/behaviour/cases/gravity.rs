@@ -36,6 +36,53 @@ fn gravity_points_at_the_centre_and_falls_off_above_the_radius() {
 }
 
 #[test]
+fn a_change_of_mass_gives_no_kick() {
+    let site = &Site::planets(1.0)[50];
+    let mut rig = rig_on(site);
+    let body = rig.add(
+        RigidBodyBuilder::dynamic().additional_mass(80.0),
+        ball(0.5),
+        (site.over([0.0; 2], 50.0), DQuat::IDENTITY),
+    );
+    let first = rig.world.bodies[body].colliders()[0];
+    for step in 1..=12 {
+        match step {
+            3 => rig.world.bodies[body].set_additional_mass(0.0, true),
+            5 => rig.world.colliders[first].set_density(1000.0),
+            7 => _ = rig.world.insert_collider(ball(0.2), Some(body)),
+            9 => rig.world.colliders[first].set_shape(SharedShape::ball(2.0)),
+            11 => _ = rig.world.remove_collider(first),
+            _ => {}
+        }
+        rig.step(1);
+        assert!((rig.climb(body) + 9.81 / 60.0 * f64::from(step)).abs() < 1e-3, "step {step}");
+    }
+}
+
+#[test]
+fn an_orbit_keeps_its_height_for_ten_turns() {
+    let site = &Site::planets(1.0)[0];
+    let (mut rig, speed) = (rig_on(site), 256.0 * (9.81f64 / 300.0).sqrt());
+    let place = (site.over([0.0; 2], 44.0), DQuat::IDENTITY);
+    let body = rig.add(moving(site.frame([0.0; 2]) * DVec3::X * speed), ball(0.5), place);
+    rig.step(24_500);
+    let height = site.height(rig.position(body));
+    assert!((height - 44.0).abs() < 0.3, "{height}");
+}
+
+#[test]
+fn the_terrain_goes_into_a_world_that_replaces_the_old_one() {
+    let site = &Site::planets(1.0)[30];
+    let mut rig = rig_on(site);
+    for _ in 0..2 {
+        let body = rig.place(site, ball(0.5), [0.0; 2], 1.0);
+        rig.step(60);
+        assert!((site.height(rig.position(body)) - 0.5).abs() < 0.002);
+        rig.world = PhysicsWorld::new();
+    }
+}
+
+#[test]
 fn gravity_leaves_the_users_forces_alone() {
     let site = &Site::planets(1.0)[30];
     let (mut rig, frame) = (rig_on(site), site.frame([0.0; 2]));
