@@ -1,8 +1,9 @@
 //! Height maps as raw squares and as PNG.
 
 use crate::Fault;
-use nebula_voxel::HeightMap;
+use nebula_voxel::{Georeference, HeightMap, LatLon};
 use png::{BitDepth, Decoder, Transformations};
+use std::path::Path;
 
 /// A square of 32,768 on a side.
 pub(crate) const MAX_SAMPLES: u64 = 1 << 30;
@@ -19,6 +20,24 @@ pub(crate) fn read_hgt(bytes: &[u8]) -> Result<HeightMap, Fault> {
         i16::MIN => f32::NAN,
         metres => metres.into(),
     })
+}
+
+/// An SRTM tile spans one degree, and its name starts with its south-west corner, as in `N44W072`.
+pub(crate) fn place_tile(tile: HeightMap, path: &Path) -> Result<HeightMap, Fault> {
+    let corner = || {
+        let name = path.file_name()?.to_str()?.to_ascii_uppercase();
+        let angle = |field: &str, [plus, minus]: [char; 2]| {
+            let (digits, sign) = field
+                .strip_prefix(plus)
+                .zip(Some(1.0))
+                .or(field.strip_prefix(minus).zip(Some(-1.0)))?;
+            Some(sign * f64::from(digits.parse::<u8>().ok()?))
+        };
+        angle(name.get(..3)?, ['N', 'S']).zip(angle(name.get(3..7)?, ['E', 'W']))
+    };
+    let Some((south, west)) = corner().filter(|_| tile.width() > 1) else { return Ok(tile) };
+    let (first, step) = (LatLon::new(south + 1.0, west), [((tile.width() - 1) as f64).recip(); 2]);
+    Ok(tile.with_georeference(Georeference::Degrees { first, step })?)
 }
 
 fn read_square(

@@ -48,7 +48,7 @@ pub enum Format {
     Vox,
     /// A square of little-endian `u16` heights.
     R16,
-    /// An SRTM tile: a square of big-endian `i16` heights.
+    /// An SRTM tile: a square of big-endian `i16` heights. [`load`] takes its place from its name.
     Hgt,
     /// Grey heights of 8 or 16 bits, or Terrain-RGB.
     Png,
@@ -90,6 +90,14 @@ impl Format {
 /// If it cannot be read, has an unknown extension, is damaged, or is past a limit.
 pub fn load(path: impl AsRef<Path>) -> Result<Import, Error> {
     let path = path.as_ref();
-    let read = || Format::of(path).ok_or(Fault::UnknownFormat)?.read(&std::fs::read(path)?);
+    let read = || {
+        let format = Format::of(path).ok_or(Fault::UnknownFormat)?;
+        match format.read(&std::fs::read(path)?)? {
+            Import::Heights(tile) if format == Format::Hgt => {
+                heights::place_tile(tile, path).map(Import::Heights)
+            }
+            import => Ok(import),
+        }
+    };
     read().map_err(|fault| Error { path: path.to_owned(), fault })
 }

@@ -4,7 +4,7 @@ use super::physics::rapier::prelude::*;
 use super::physics::shapes::convert::{
     narrow, narrow_real, narrow_rotation, wide, wide_real, wide_rotation,
 };
-use super::physics::{self, ColliderSettings, Stepper, WorldCollider};
+use super::physics::{self, ColliderSettings, PhysicsError, Stepper, WorldCollider};
 use crate::picture::{self, BodyHit};
 use crate::{BodyState, Form, Picture, RayState, Report, RunError, Scene, Simulation, report};
 use nebula_voxel::{DVec3, Terrain, WorldBox, WorldPoint};
@@ -39,6 +39,16 @@ impl<'a> Run<'a> {
         ground: impl FnOnce(&Terrain, ColliderSettings) -> Box<dyn WorldCollider>,
     ) -> Self {
         let (terrain, mut world) = (scene.terrain(), PhysicsWorld::new());
+        let given = scene
+            .bodies
+            .iter()
+            .map(|body| body.velocity)
+            .chain(scene.pushes.iter().filter_map(|push| push.velocity));
+        // Rapier would cut faster bodies down to its top speed.
+        let top_speed = &mut world.integration_parameters.normalized_max_linear_velocity;
+        if given.map(DVec3::length).any(|speed| speed > wide_real(*top_speed)) {
+            *top_speed = Real::MAX;
+        }
 
         world.integration_parameters.dt = narrow_real(scene.physics.timestep);
         let settings = ColliderSettings { origin: first_origin(scene), ..Default::default() };
@@ -116,7 +126,7 @@ impl Simulation for Run<'_> {
         self.edits_done = self.scene.apply_edits(&self.terrain, self.edits_done, step);
         self.stepper
             .step(&mut self.world)
-            .map_err(|cause| RunError { step, cause: cause.to_string() })?;
+            .map_err(|cause| RunError { step, cause: describe(&cause) })?;
         self.step_us.push(start.elapsed().as_nanos() as f64 / 1e3);
         Ok(Some(step))
     }
@@ -172,6 +182,15 @@ impl Simulation for Run<'_> {
         };
         picture::draw(self.scene, &self.terrain, self.edits_done, &self.bodies(), &cast)
     }
+}
+
+/// The library's own advice is for programs.
+fn describe(error: &PhysicsError) -> String {
+    let PhysicsError::OutOfReach { bodies } = error else { return error.to_string() };
+    let numbers = Vec::from_iter(bodies.iter().map(|body| body.into_raw_parts().0));
+    format!(
+        "bodies {numbers:?} are too far from the others for f32; set precision = \"f64\" in [physics]"
+    )
 }
 
 /// In f32, the middle of the bodies, unless the world's own origin is about as good.

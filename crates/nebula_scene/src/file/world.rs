@@ -70,7 +70,7 @@ impl WorldTable {
 
     pub fn source(&self, folder: &Path, grid: &Grid) -> Result<Arc<dyn Source>, Cause> {
         let (table, is_planet) = (&self.source, grid.radius().is_some());
-        let land = table.land(folder, is_planet)?;
+        let land = table.land(folder, grid)?;
         let is_seeded_planet = is_planet && table.file.is_none() && table.seed.is_some();
         Ok(match table.sea_level.map(|level| level.0).or(is_seeded_planet.then_some(0.0)) {
             Some(level) => Arc::new(land.with_sea(level)),
@@ -80,7 +80,8 @@ impl WorldTable {
 }
 
 impl SourceTable {
-    fn land(&self, folder: &Path, is_planet: bool) -> Result<Arc<dyn Source>, Cause> {
+    fn land(&self, folder: &Path, grid: &Grid) -> Result<Arc<dyn Source>, Cause> {
+        let is_planet = grid.radius().is_some();
         let (scale, offset) =
             (self.height_scale.map_or(1.0, |n| n.0), self.height_offset.map_or(0.0, |n| n.0));
         let seed = self.seed.map(i64::cast_unsigned);
@@ -90,6 +91,13 @@ impl SourceTable {
         match self.file.as_ref().map(|file| nebula_io::load(folder.join(file))).transpose()? {
             Some(Import::Heights(map)) => {
                 let map = map.with_scale(scale, offset)?.with_seed(seed.unwrap_or_default());
+                let ((low, high), room) =
+                    (map.range(), f64::from(grid.layers().end) * grid.voxel_size());
+                let [low, high] = [low, high].map(|sample| f64::from(sample) * scale + offset);
+                if low.abs().max(high.abs()) > room {
+                    return Err(format!("the heights run from {low} to {high} m, but this world's layers end at ±{room} m; \
+                        set height_scale and height_offset to fit").into());
+                }
                 Ok(Arc::new(match (self.sample_spacing, map.georeference()) {
                     (Some(_), _) if is_planet => {
                         return Err("sample_spacing is only for flat worlds".into());

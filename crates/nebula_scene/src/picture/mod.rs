@@ -4,7 +4,7 @@ mod shade;
 mod view;
 
 use crate::{BodyState, Scene};
-use nebula_voxel::{DVec3, Material, Terrain, WorldPoint};
+use nebula_voxel::{DVec3, Material, MaterialId, Terrain, WorldPoint};
 use rayon::prelude::*;
 use shade::Shader;
 use view::View;
@@ -32,6 +32,9 @@ pub(crate) type BodyCaster<'a> = dyn Fn(WorldPoint, DVec3, f64) -> Option<BodyHi
 /// Where in a pixel its rays go, to smooth the edges of blocks.
 const SUBPIXELS: [(f64, f64); 3] = [(0.17, 0.5), (0.5, 0.17), (0.83, 0.83)];
 
+/// The share of red, green and blue that water lets through.
+const UNDER_WATER: DVec3 = DVec3::new(0.4, 0.65, 0.9);
+
 pub(crate) fn draw(
     scene: &Scene,
     terrain: &Terrain,
@@ -41,15 +44,23 @@ pub(crate) fn draw(
 ) -> Picture {
     let (solid, visible) =
         (terrain.snapshot(), visible_terrain(scene, terrain, edits_done).snapshot());
-    let view = View::new(scene, &visible, bodies);
-    let shader = Shader::new(&visible, &solid, cast, &view);
+    let view = View::new(scene, &solid, bodies);
+    let is_submerged = |point| {
+        let material = solid.material_at(point);
+        material != MaterialId::AIR && !solid.materials().get(material).solid
+    };
+    // Water would hide all from an eye in it, and the very bodies that a default camera frames.
+    let is_diving =
+        is_submerged(view.eye) || scene.camera.eye.is_none() && is_submerged(view.target);
+    let shader = Shader::new(if is_diving { &solid } else { &visible }, &solid, cast, &view);
+    let tint = if is_diving { UNDER_WATER } else { DVec3::ONE };
     let [width, height] = scene.camera.size;
     let pixel = |index: u32| {
         let (x, y) = (f64::from(index % width), f64::from(index / width));
         let subpixels = if view.is_distant { &SUBPIXELS[..1] } else { &SUBPIXELS };
         let light: DVec3 =
             subpixels.iter().map(|(dx, dy)| shader.light(view.ray(x + dx, y + dy))).sum();
-        shade::to_srgb(light / subpixels.len() as f64)
+        shade::to_srgb(light * tint / subpixels.len() as f64)
     };
     Picture { width, height, pixels: (0..width * height).into_par_iter().map(pixel).collect() }
 }
