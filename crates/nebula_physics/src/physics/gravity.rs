@@ -28,10 +28,12 @@ impl Field {
     }
 }
 
-/// The forces that bodies had before gravity was added.
+/// Adds gravity to the bodies' own forces, and takes it off again.
 #[derive(Debug, Default)]
 pub(super) struct OwnForces {
+    /// As they were before gravity was added.
     forces: Vec<(RigidBodyHandle, Vector)>,
+    /// As of when each body's mass was last worked out.
     makeups: Coarena<Makeup>,
 }
 

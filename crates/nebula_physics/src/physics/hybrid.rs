@@ -61,7 +61,10 @@ impl HybridOctreeCollider {
     fn forget_lost_colliders(&mut self, world: &mut dyn RapierWorld) {
         let (count, sets) = (self.handles.len(), world.sets());
         let shape = |handle| sets.colliders.get(handle)?.shape().as_shape::<TerrainShape>();
-        self.handles.retain(|&handle| shape(handle).is_some());
+        // In a new world the same handle may be another terrain's. Only clones share a grid.
+        let grid = self.shape.terrain().grid();
+        let is_own = |shape: &TerrainShape| std::ptr::eq(shape.terrain().grid(), grid);
+        self.handles.retain(|&handle| shape(handle).is_some_and(is_own));
         if self.handles.len() < count {
             self.detach(world);
         }

@@ -83,6 +83,17 @@ fn the_terrain_goes_into_a_world_that_replaces_the_old_one() {
 }
 
 #[test]
+fn another_terrains_collider_in_a_new_world_is_not_taken_for_its_own() {
+    let site = &Site::flat(1.0)[0];
+    let mut rig = rig_on(site);
+    rig.world = PhysicsWorld::new();
+    HybridOctreeCollider::new(&Terrain::new(site.grid.clone(), ())).init(&mut rig.world);
+    let body = rig.place(site, ball(0.5), [0.0; 2], 1.0);
+    rig.step(60);
+    assert!((site.height(rig.position(body)) - 0.5).abs() < 0.002);
+}
+
+#[test]
 fn gravity_leaves_the_users_forces_alone() {
     let site = &Site::planets(1.0)[30];
     let (mut rig, frame) = (rig_on(site), site.frame([0.0; 2]));
