@@ -8,17 +8,11 @@ fn rays_agree_with_the_model() {
     for mut model in Model::all() {
         for round in 0..600 {
             let (ray, reach) = (Ray::new(model.point(), model.vector()), 30.0 * model.size);
-            let hits = model.voxels.iter().filter_map(|(place, voxel)| {
-                voxel.cast_ray_and_get_normal(place, &ray, reach, true)
-            });
-            let expected = hits.min_by(|a, b| a.time_of_impact.total_cmp(&b.time_of_impact));
+            let expected = model.time_of_impact(ray.origin, ray.dir, reach);
             match (model.shape.cast_local_ray_and_get_normal(&ray, reach, true), expected) {
                 (None, None) => {}
-                (Some(hit), Some(expected)) if expected.time_of_impact > 0.0 => {
-                    assert!(
-                        (hit.time_of_impact - expected.time_of_impact).abs() < TOLERANCE,
-                        "round {round}"
-                    );
+                (Some(hit), Some(expected)) if expected > 0.0 => {
+                    assert!((hit.time_of_impact - expected).abs() < TOLERANCE, "round {round}");
                     let beyond = ray.point_at(hit.time_of_impact) + hit.normal * TOLERANCE;
                     assert!(model.distance_to(beyond) > 0.9 * TOLERANCE, "round {round}");
                 }

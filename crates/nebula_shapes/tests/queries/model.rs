@@ -32,6 +32,7 @@ impl Model {
             Grid::flat(1.0),
             Grid::flat(0.25).and_then(|g| g.with_origin([3.1, -2.0, 0.7])),
             Grid::sheared(sheared),
+            Grid::planet(6371e3, 1.0),
         ];
         grids.into_iter().zip(0..).map(|(grid, seed)| Self::new(grid.unwrap(), seed))
     }
@@ -130,6 +131,27 @@ impl Model {
                 least
             }
         })
+    }
+
+    /// When a ray first is in a voxel.
+    pub fn time_of_impact(&self, origin: Vector, direction: Vector, reach: Real) -> Option<Real> {
+        let ray = exact::query::Ray::new(wide(origin), wide(direction));
+        let cast = |(place, voxel): &(Pose, SharedShape)| {
+            let (shape, simplex) =
+                (Exact(&**voxel, place), &mut exact::query::gjk::VoronoiSimplex::new());
+            exact::query::details::local_ray_intersection_with_support_map_with_params(
+                &shape,
+                simplex,
+                &ray,
+                wide_real(reach),
+                true,
+            )
+        };
+        self.voxels
+            .iter()
+            .filter_map(cast)
+            .map(|hit| narrow_real(hit.time_of_impact))
+            .reduce(Real::min)
     }
 
     /// The distance from a point to the nearest voxel, which is 0 inside one.

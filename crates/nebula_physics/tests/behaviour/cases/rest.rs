@@ -106,6 +106,36 @@ fn a_box_drops_down_a_shaft_that_it_barely_fits() {
     }
 }
 
+/// The body is the shaft's lowest cell, made 4% narrower, since cells there are not cuboids.
+#[test]
+fn a_block_drops_down_a_shaft_on_a_planet() {
+    for site in Site::planets(1.0) {
+        let (terrain, grid) = (site.floor(12), &site.grid);
+        let top = grid
+            .to_grid(site.over([0.0; 2], -0.5) + site.frame([0.0; 2]) * DVec3::new(0.1, 0.0, 0.03))
+            .cell()
+            .0;
+        let shaft = RegionBounds::new(top - IVec3::Y * 9, top + 1);
+        terrain.apply(&Edit::cells(shaft, AIR)).unwrap();
+        let lowest = shaft.min.center().0;
+        let rest = grid.to_world(GridPoint(lowest - DVec3::Y * 0.02));
+        let corners = RegionBounds::new([0; 3], [2; 3]).cells().map(|corner| {
+            let offset = (corner.0.as_dvec3() - 0.5) * 0.96 - DVec3::Y * 0.02;
+            narrow(grid.to_world(GridPoint(lowest + offset)) - rest)
+        });
+        let block = ColliderBuilder::convex_hull(&Vec::from_iter(corners)).unwrap();
+        let mut rig = Rig::new(&site, &terrain);
+        let body = rig.add(
+            RigidBodyBuilder::dynamic(),
+            block,
+            (rest + grid.up(rest) * 11.0, DQuat::IDENTITY),
+        );
+        rig.step(180);
+        let error = site.height(rig.position(body)) + 9.52;
+        assert!(error.abs() < 0.002, "{site:?}: {error}");
+    }
+}
+
 /// Builds a pillar, three cells high, in the cell `offset` metres from the site along its X.
 /// Returns the middle of its top.
 fn pillar(site: &Site, terrain: &Terrain, offset: f64) -> WorldPoint {
