@@ -54,30 +54,24 @@ pub fn run(arguments: &Arguments) -> Result<String> {
         .map(|path| Output::create(path, &arguments.scene))
         .transpose()?;
 
-    let (mut simulation, progress) = (scene.start(), crate::progress_bar(scene.steps));
-    while let Some(step) =
-        simulation.step().with_context(|| arguments.scene.display().to_string())?
-    {
+    let name = || arguments.scene.display().to_string();
+    let (mut simulation, progress) =
+        (scene.start().with_context(name)?, crate::progress_bar(scene.steps));
+    while let Some(step) = simulation.step().with_context(name)? {
         if let Some(trace) = &mut trace {
-            let line = json!({ "step": step, "bodies": simulation.bodies(), "characters": [] });
+            let line = json!({ "step": step, "bodies": simulation.bodies(), "characters": simulation.characters() });
             trace.write(|file| Ok(writeln!(file, "{line}")?))?;
         }
         progress.inc(1);
     }
-    let report = simulation.finish()?;
+    let report = simulation.finish().with_context(name)?;
     if let Some(mut trace) = trace {
         trace.write(|file| Ok(file.flush()?))?;
     }
     if let Some(mut output) = picture {
         output.write(|file| write_png(file, &simulation.picture()))?;
     }
-    if arguments.json {
-        let mut fields = serde_json::to_value(&report)?;
-        fields["characters"] = json!([]);
-        Ok(fields.to_string())
-    } else {
-        Ok(summary(&report)?)
-    }
+    if arguments.json { Ok(serde_json::to_string(&report)?) } else { Ok(summary(&report)?) }
 }
 
 /// A file that names itself in errors.
@@ -114,7 +108,7 @@ fn write_png(file: impl Write, picture: &Picture) -> Result<()> {
 }
 
 fn summary(report: &Report) -> Result<String, std::fmt::Error> {
-    let Report { bodies, rays, step_us, metrics, hash, .. } = report;
+    let Report { bodies, characters, rays, step_us, metrics, hash } = report;
     let (mut text, asleep) = (String::new(), bodies.iter().filter(|body| body.sleeping).count());
     let (median, worst) = (percentile(step_us, 50), percentile(step_us, 99));
     writeln!(
@@ -134,6 +128,13 @@ fn summary(report: &Report) -> Result<String, std::fmt::Error> {
             if body.sleeping { "asleep".into() } else { format!("moving {:.3?}", body.velocity) };
         writeln!(text, "  {index:<7} at {:.3?}, {motion}", body.position)?;
     }
+    if !characters.is_empty() {
+        writeln!(text, "characters {}", characters.len())?;
+    }
+    for (index, character) in characters.iter().enumerate().take(LISTED) {
+        let footing = if character.grounded { "grounded" } else { "in the air" };
+        writeln!(text, "  {index:<7} at {:.3?}, {footing}", character.position)?;
+    }
     if !rays.is_empty() {
         writeln!(text, "rays      {}, of which {} hit", rays.len(), rays.iter().flatten().count())?;
     }
@@ -147,7 +148,7 @@ fn summary(report: &Report) -> Result<String, std::fmt::Error> {
             None => writeln!(text, "  {index:<7} missed")?,
         }
     }
-    if bodies.len().max(rays.len()) > LISTED {
+    if bodies.len().max(characters.len()).max(rays.len()) > LISTED {
         writeln!(text, "          (--json lists them all)")?;
     }
     writeln!(text, "hash      {hash}")?;

@@ -7,7 +7,7 @@ use crate::agenda::{Agenda, Due};
 use crate::{Chunk, Viewer};
 use foldhash::HashMap;
 use nebula_cubesphere::{ChunkAddress, Forest, QuadNode, Side};
-use nebula_voxel::{Snapshot, Terrain, WorldBox};
+use nebula_voxel::{Change, Snapshot, Terrain};
 
 /// A split chunk merges only this many times farther off than it split.
 const HYSTERESIS: f64 = 1.25;
@@ -135,7 +135,7 @@ impl Selection {
         let (before, mut changes) =
             (std::mem::replace(&mut self.snapshot, self.terrain.snapshot()), Vec::new());
         let grid = self.terrain.grid();
-        self.terrain.changes_since(before.revision(), |change: &WorldBox| {
+        self.terrain.changes_since(before.revision(), |Change { bounds: change, .. }| {
             changes.extend(grid.regions_around(change))
         });
         let mut pending = Vec::from_iter(grid.faces().iter().map(|&face| ChunkAddress::root(face)));

@@ -87,13 +87,15 @@ fn the_trees_follow_wandering_viewers_and_edits() {
             match round % 20 {
                 5 => viewers.push(viewer(ground + vector(&mut rng) * 10f64.powi(rng.i32(2..8)))),
                 12 => viewers[0].detail = 20.0 + 30.0 * rng.f64(),
-                15 => terrain
-                    .apply(&Edit::sphere(
-                        viewers[0].eye + vector(&mut rng) * 60.0,
-                        9.0,
-                        MaterialId::ROCK,
-                    ))
-                    .unwrap(),
+                15 => {
+                    _ = terrain
+                        .apply(&Edit::sphere(
+                            viewers[0].eye + vector(&mut rng) * 60.0,
+                            9.0,
+                            MaterialId::ROCK,
+                        ))
+                        .unwrap()
+                }
                 19 => drop(viewers.swap_remove(rng.usize(..2))),
                 _ => viewers.iter_mut().for_each(|viewer| {
                     viewer.eye = viewer.eye + vector(&mut rng) * 3f64.powi(rng.i32(0..6))

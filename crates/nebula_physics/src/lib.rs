@@ -6,11 +6,14 @@
 // One source serves both precisions.
 #![allow(clippy::duplicate_mod)]
 
+mod character;
 mod config;
 mod metrics;
 
-pub use config::{PhysicsConfig, Precision, Strategy};
+pub use character::CharacterSettings;
+pub use config::{ChunkedConfig, CompositeConfig, PhysicsConfig, Precision, Strategy};
 pub use metrics::ColliderMetrics;
+pub use nebula_shapes::regions;
 
 /// For `rapier3d`.
 #[cfg(feature = "f32")]

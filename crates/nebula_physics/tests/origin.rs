@@ -156,7 +156,10 @@ fn bodies_within_4096_m_always_run_and_those_beyond_are_named() {
     assert_eq!(ground.update(&mut world), Ok(()));
     let far = Err(PhysicsError::OutOfReach { bodies: vec![add(&mut world, 5000.0)] });
     assert_eq!([(); 2].map(|()| ground.update(&mut world)), [far.clone(), far.clone()]);
-    assert_eq!(Stepper::on(&mut world, Box::new(ground), -9.81).step(&mut world).map(drop), far);
+    assert_eq!(
+        Stepper::on(&mut world, Box::new(ground), -9.81).unwrap().step(&mut world).map(drop),
+        far
+    );
 }
 
 #[test]

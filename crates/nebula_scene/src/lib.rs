@@ -15,7 +15,7 @@
 //!     position = [4, 3, 4]
 //! "#;
 //! let scene = Scene::parse(text, "example.toml".as_ref())?;
-//! let report = scene.start().finish()?;
+//! let report = scene.start()?.finish()?;
 //! assert!((report.bodies[0].position[1] - 1.5).abs() < 0.002);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -25,19 +25,26 @@
 
 mod error;
 mod file;
+mod model;
 mod picture;
 mod report;
 mod scene;
 
 pub use error::{Error, RunError};
+pub use model::BodyModel;
 pub use picture::Picture;
-pub use report::{BodyState, RayState, Report, Simulation};
-pub use scene::{Body, Camera, Form, Push, Ray, Scene, TimedEdit};
+pub use report::{BodyState, CharacterState, RayState, Report, Simulation};
+pub use scene::{Body, Camera, Character, Controller, Form, Push, Ray, Scene, TimedEdit};
 
 /// Runs on `rapier3d`.
 #[path = "."]
 pub mod f32 {
     use nebula_physics::f32 as physics;
+    mod walker;
+
+    fn model_shape(model: &crate::BodyModel) -> physics::rapier::prelude::SharedShape {
+        model.f32.clone()
+    }
     mod run;
     pub use run::Run;
 }
@@ -46,6 +53,11 @@ pub mod f32 {
 #[path = "."]
 pub mod f64 {
     use nebula_physics::f64 as physics;
+    mod walker;
+
+    fn model_shape(model: &crate::BodyModel) -> physics::rapier::prelude::SharedShape {
+        model.f64.clone()
+    }
     mod run;
     pub use run::Run;
 }

@@ -15,6 +15,9 @@ pub trait Simulation {
     /// The bodies now, in the scene's order.
     fn bodies(&self) -> Vec<BodyState>;
 
+    /// The characters now, in the scene's order.
+    fn characters(&self) -> Vec<CharacterState>;
+
     /// Takes the steps that are left, and casts the rays.
     ///
     /// # Errors
@@ -37,6 +40,15 @@ pub struct BodyState {
     pub sleeping: bool,
 }
 
+/// A character at one moment, in world metres.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct CharacterState {
+    /// The middle of its capsule.
+    pub position: [f64; 3],
+    /// Its controller's own flag.
+    pub grounded: bool,
+}
+
 /// Where a ray met the terrain.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[allow(missing_docs)]
@@ -51,24 +63,28 @@ pub struct RayState {
 pub struct Report {
     /// In the scene's order.
     pub bodies: Vec<BodyState>,
+    /// In the scene's order.
+    pub characters: Vec<CharacterState>,
     /// In the scene's order; `None` for a miss.
     pub rays: Vec<Option<RayState>>,
     /// Each step's wall time: edits, the terrain's update and Rapier's step together.
     pub step_us: Vec<f64>,
     /// What the strategy cost.
     pub metrics: ColliderMetrics,
-    /// A digest of `bodies`.
+    /// A digest of `bodies` and `characters`.
     pub hash: String,
 }
 
 /// 64-bit FNV-1a over every bit of the states, which unlike the standard hasher never changes.
-pub(crate) fn digest(bodies: &[BodyState]) -> String {
+pub(crate) fn digest(bodies: &[BodyState], characters: &[CharacterState]) -> String {
     let bytes = bodies.iter().flat_map(|body| {
         let numbers =
             [body.position, body.rotation, body.velocity, body.spin].into_iter().flatten();
         numbers.flat_map(f64::to_le_bytes).chain([u8::from(body.sleeping)])
     });
-    let hash = bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
+    let places =
+        characters.iter().flat_map(|character| character.position).flat_map(f64::to_le_bytes);
+    let hash = bytes.chain(places).fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
         (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
     });
     format!("{hash:016x}")

@@ -5,8 +5,11 @@ use super::physics::shapes::convert::{
     narrow, narrow_real, narrow_rotation, wide, wide_real, wide_rotation,
 };
 use super::physics::{self, ColliderSettings, PhysicsError, Stepper, WorldCollider};
+use super::walker::Walker;
 use crate::picture::{self, BodyHit};
-use crate::{BodyState, Form, Picture, RayState, Report, RunError, Scene, Simulation, report};
+use crate::{
+    BodyState, CharacterState, Form, Picture, RayState, Report, RunError, Scene, Simulation, report,
+};
 use nebula_voxel::{DVec3, Terrain, WorldBox, WorldPoint};
 use std::time::Instant;
 
@@ -20,6 +23,7 @@ pub struct Run<'a> {
     world: PhysicsWorld,
     stepper: Stepper,
     bodies: Vec<RigidBodyHandle>,
+    walkers: Vec<Walker<'a>>,
     edits_done: usize,
     pushes_done: usize,
     step_us: Vec<f64>,
@@ -27,17 +31,27 @@ pub struct Run<'a> {
 
 impl<'a> Run<'a> {
     /// A run on the strategy that the scene names.
-    pub fn new(scene: &'a Scene) -> Self {
+    ///
+    /// # Errors
+    /// If that strategy cannot hold the scene's world.
+    pub fn new(scene: &'a Scene) -> Result<Self, RunError> {
         Self::on_ground(scene, |terrain, settings| {
             physics::collider_for(terrain, &scene.physics, settings)
         })
     }
 
     /// A run on any ground.
+    ///
+    /// # Errors
+    /// If `ground` gives one, or cannot hold the scene's world.
     pub fn on_ground(
         scene: &'a Scene,
-        ground: impl FnOnce(&Terrain, ColliderSettings) -> Box<dyn WorldCollider>,
-    ) -> Self {
+        ground: impl FnOnce(
+            &Terrain,
+            ColliderSettings,
+        ) -> Result<Box<dyn WorldCollider>, nebula_voxel::Error>,
+    ) -> Result<Self, RunError> {
+        let refused = |cause: PhysicsError| RunError { step: 0, cause: describe(&cause) };
         let (terrain, mut world) = (scene.terrain(), PhysicsWorld::new());
         let given = scene
             .bodies
@@ -52,7 +66,10 @@ impl<'a> Run<'a> {
 
         world.integration_parameters.dt = narrow_real(scene.physics.timestep);
         let settings = ColliderSettings { origin: first_origin(scene), ..Default::default() };
-        let stepper = Stepper::on(&mut world, ground(&terrain, settings), scene.physics.gravity);
+        let ground = ground(&terrain, settings).map_err(PhysicsError::from);
+        let stepper = ground
+            .and_then(|ground| Stepper::on(&mut world, ground, scene.physics.gravity))
+            .map_err(refused)?;
         // This lets queries find the ground before the first step.
         world.detect_collisions(&(), &());
         let bodies = scene
@@ -60,16 +77,47 @@ impl<'a> Run<'a> {
             .iter()
             .map(|body| world.insert(rigid_body(body, &stepper), collider(body)).0)
             .collect();
-        Self {
+        let walkers = scene.characters.iter().map(|plan| Walker::new(plan, &mut world, &stepper));
+        let walkers = walkers.collect::<Result<_, _>>().map_err(|cause| refused(cause.into()))?;
+        Ok(Self {
             scene,
             terrain,
             world,
             stepper,
             bodies,
+            walkers,
             edits_done: 0,
             pushes_done: 0,
             step_us: Vec::new(),
+        })
+    }
+
+    /// Makes the edits that come before a step, and returns whether there were any.
+    fn edit(&mut self, step: usize) -> bool {
+        let done = self.scene.apply_edits(&self.terrain, self.edits_done, step);
+        std::mem::replace(&mut self.edits_done, done) < done
+    }
+
+    /// Brings the ground up to date for queries that come before the step.
+    fn update(&mut self) -> Result<(), PhysicsError> {
+        match self.stepper.ground_mut().update(&mut self.world) {
+            // The step itself moves the origin.
+            Err(PhysicsError::OutOfReach { .. }) => Ok(()),
+            other => other,
         }
+    }
+
+    fn advance(&mut self, step: usize) -> Result<(), PhysicsError> {
+        if (self.edit(step) || step == 0) && !self.walkers.is_empty() {
+            self.update()?;
+        }
+        self.walkers.iter_mut().for_each(|walker| walker.walk(&mut self.world, &self.stepper));
+        self.stepper.step(&mut self.world).map(drop)
+    }
+
+    /// The terrain's colliders.
+    pub fn ground(&self) -> &dyn WorldCollider {
+        self.stepper.ground()
     }
 
     /// Asks for the push that would free each body, and returns how many need one.
@@ -123,10 +171,7 @@ impl Simulation for Run<'_> {
             self.pushes_done += 1;
         }
         let start = Instant::now();
-        self.edits_done = self.scene.apply_edits(&self.terrain, self.edits_done, step);
-        self.stepper
-            .step(&mut self.world)
-            .map_err(|cause| RunError { step, cause: describe(&cause) })?;
+        self.advance(step).map_err(|cause| RunError { step, cause: describe(&cause) })?;
         self.step_us.push(start.elapsed().as_nanos() as f64 / 1e3);
         Ok(Some(step))
     }
@@ -147,13 +192,21 @@ impl Simulation for Run<'_> {
         self.bodies.iter().map(|&handle| state(handle, &self.world.bodies[handle])).collect()
     }
 
+    fn characters(&self) -> Vec<CharacterState> {
+        self.walkers.iter().map(|walker| walker.state(&self.world, &self.stepper)).collect()
+    }
+
     fn finish(&mut self) -> Result<Report, RunError> {
         while self.step()?.is_some() {}
-        self.edits_done = self.scene.apply_edits(&self.terrain, self.edits_done, self.scene.steps);
-        let bodies = self.bodies();
+        let step = self.scene.steps;
+        if self.edit(step) || step == 0 {
+            self.update().map_err(|cause| RunError { step, cause: describe(&cause) })?;
+        }
+        let (bodies, characters) = (self.bodies(), self.characters());
         Ok(Report {
-            hash: report::digest(&bodies),
+            hash: report::digest(&bodies, &characters),
             bodies,
+            characters,
             rays: self.scene.rays.iter().map(|ray| self.cast(ray)).collect(),
             step_us: self.step_us.clone(),
             metrics: self.stepper.ground().metrics(),
@@ -162,25 +215,39 @@ impl Simulation for Run<'_> {
 
     fn picture(&self) -> Picture {
         // A tree of the bodies alone, which is up to date even before the first step.
-        let colliders = self
-            .bodies
-            .iter()
-            .map(|&body| &self.world.colliders[self.world.bodies[body].colliders()[0]]);
-        let parts = Vec::from_iter(
-            colliders.map(|collider| (*collider.position(), collider.shared_shape().clone())),
-        );
+        let (mut parts, mut owners, mut bounds) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, body) in
+            self.bodies.iter().copied().chain(self.walkers.iter().map(Walker::body)).enumerate()
+        {
+            let (pose, shape) = (
+                self.world.bodies[body].position(),
+                self.world.colliders[self.world.bodies[body].colliders()[0]].shared_shape(),
+            );
+            match shape.as_compound() {
+                Some(model) => parts.extend(
+                    model.shapes().iter().map(|(inner, part)| (pose * inner, part.clone())),
+                ),
+                None => parts.push((*pose, shape.clone())),
+            }
+            owners.resize(parts.len(), index);
+            let middle = self.stepper.position(&self.world.bodies, body).unwrap_or_default();
+            bounds.push(WorldBox::around(
+                middle,
+                DVec3::splat(wide_real(shape.compute_local_bounding_sphere().radius)),
+            ));
+        }
         let all = (!parts.is_empty()).then(|| Compound::new(parts));
         let cast = |origin: WorldPoint, direction: DVec3, reach: f64| {
             let ray = Ray::new(self.stepper.to_local(origin), narrow(direction));
             let hit =
                 all.as_ref()?.cast_local_ray_and_get_normal(&ray, narrow_real(reach), true)?;
             Some(BodyHit {
-                body: hit.subshape as usize,
+                body: owners[hit.subshape as usize],
                 distance: wide_real(hit.time_of_impact),
                 normal: wide(hit.normal),
             })
         };
-        picture::draw(self.scene, &self.terrain, self.edits_done, &self.bodies(), &cast)
+        picture::draw(self.scene, &self.terrain, self.edits_done, &bounds, &cast)
     }
 }
 
@@ -195,10 +262,15 @@ fn describe(error: &PhysicsError) -> String {
 
 /// In f32, the middle of the bodies, unless the world's own origin is about as good.
 fn first_origin(scene: &Scene) -> WorldPoint {
-    let spread = WorldBox::enclosing(scene.bodies.iter().map(|body| body.position.0));
+    let places = scene
+        .bodies
+        .iter()
+        .map(|body| body.position)
+        .chain(scene.characters.iter().map(|character| character.position));
+    let spread = WorldBox::enclosing(places.map(|place| place.0));
     let is_far = spread.center().abs().max_element() > NEAR.max(spread.size().max_element() / 4.0);
     let is_f32 = size_of::<Real>() == 4;
-    if is_f32 && is_far && !scene.bodies.is_empty() {
+    if is_f32 && is_far && spread.center().is_finite() {
         spread.center().round().into()
     } else {
         WorldPoint::default()
@@ -223,6 +295,7 @@ fn collider(body: &crate::Body) -> ColliderBuilder {
         Form::Cuboid { half_extents: half } => {
             ColliderBuilder::cuboid(real(half.x), real(half.y), real(half.z))
         }
+        Form::Model(ref model) => ColliderBuilder::new(super::model_shape(model)),
         Form::Ball { radius } => ColliderBuilder::ball(real(radius)),
         Form::Capsule { half_height, radius } => {
             ColliderBuilder::capsule_y(real(half_height), real(radius))

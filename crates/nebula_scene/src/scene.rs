@@ -1,7 +1,7 @@
 //! A scene whose files are read and whose values are checked.
 
-use crate::{Error, Simulation};
-use nebula_physics::{PhysicsConfig, Precision};
+use crate::{BodyModel, Error, RunError, Simulation};
+use nebula_physics::{CharacterSettings, PhysicsConfig, Precision};
 use nebula_voxel::glam::DQuat;
 use nebula_voxel::{DVec3, Edit, Grid, Materials, Source, Terrain, WorldPoint};
 use std::path::Path;
@@ -24,6 +24,8 @@ pub struct Scene {
     pub edits: Vec<TimedEdit>,
     /// All are there from the first step.
     pub bodies: Vec<Body>,
+    /// All are there from the first step.
+    pub characters: Vec<Character>,
     /// Sorted by step.
     pub pushes: Vec<Push>,
     /// Cast after the last step.
@@ -41,7 +43,7 @@ pub struct TimedEdit {
 }
 
 /// The shape of a body, in metres. Those with an axis lie along Y.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 #[allow(missing_docs)]
 pub enum Form {
     Cuboid { half_extents: DVec3 },
@@ -49,6 +51,7 @@ pub enum Form {
     Capsule { half_height: f64, radius: f64 },
     Cylinder { half_height: f64, radius: f64 },
     Cone { half_height: f64, radius: f64 },
+    Model(Arc<BodyModel>),
 }
 
 impl Form {
@@ -57,6 +60,7 @@ impl Form {
         match *self {
             Self::Cuboid { half_extents } => half_extents.length(),
             Self::Ball { radius } => radius,
+            Self::Model(ref model) => model.half_extents.length(),
             Self::Capsule { half_height, radius } => half_height + radius,
             Self::Cylinder { half_height, radius } | Self::Cone { half_height, radius } => {
                 libm::hypot(half_height, radius)
@@ -66,7 +70,7 @@ impl Form {
 }
 
 /// A dynamic body with one collider. The fields are the keys of `[[body]]`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 #[allow(missing_docs)]
 pub struct Body {
     pub form: Form,
@@ -97,6 +101,29 @@ impl Body {
             lock_rotations: false,
         }
     }
+}
+
+/// A capsule that falls and walks. On a planet it follows a great circle.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub struct Character {
+    pub settings: CharacterSettings,
+    /// The middle of its capsule.
+    pub position: WorldPoint,
+    /// Only its level part counts.
+    pub velocity: DVec3,
+    pub controller: Controller,
+}
+
+/// What moves a character.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Controller {
+    /// This library's `Character`.
+    #[default]
+    Nebula,
+    /// Rapier's `KinematicCharacterController`.
+    Rapier,
 }
 
 /// Sets those velocities of a body that are given, before a step.
@@ -150,6 +177,7 @@ impl Scene {
             physics: PhysicsConfig::default(),
             edits: Vec::new(),
             bodies: Vec::new(),
+            characters: Vec::new(),
             pushes: Vec::new(),
             rays: Vec::new(),
             camera: Camera::default(),
@@ -186,17 +214,21 @@ impl Scene {
 
     /// Makes the edits from index `done` on that come before `step`, and returns the next index.
     pub(crate) fn apply_edits(&self, terrain: &Terrain, done: usize, step: usize) -> usize {
-        let due = self.edits[done..].iter().take_while(|timed| timed.step <= step);
-        done + due
-            .map(|timed| terrain.apply(&timed.edit).expect("a scene's edits are checked"))
-            .count()
+        let due = done + self.edits[done..].partition_point(|timed| timed.step <= step);
+        for timed in &self.edits[done..due] {
+            terrain.apply(&timed.edit).expect("a scene's edits are checked");
+        }
+        due
     }
 
     /// A run of the scene, before its first step.
-    pub fn start(&self) -> Box<dyn Simulation + '_> {
-        match self.physics.precision {
-            Precision::F32 => Box::new(crate::f32::Run::new(self)),
-            Precision::F64 => Box::new(crate::f64::Run::new(self)),
-        }
+    ///
+    /// # Errors
+    /// If its strategy cannot hold its world.
+    pub fn start(&self) -> Result<Box<dyn Simulation + '_>, RunError> {
+        Ok(match self.physics.precision {
+            Precision::F32 => Box::new(crate::f32::Run::new(self)?),
+            Precision::F64 => Box::new(crate::f64::Run::new(self)?),
+        })
     }
 }

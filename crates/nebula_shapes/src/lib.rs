@@ -1,8 +1,9 @@
 //! Voxel terrain as a Parry shape.
 //!
 //! A `TerrainShape` stores no geometry. The `TerrainDispatcher` answers contacts and queries for it
-//! by reading the cells around the other shape. Both exist once for each precision, in the modules
-//! that the `f32` and `f64` features switch on.
+//! by reading the cells around the other shape. A `VoxelTerrainCollider` holds the triangles of some
+//! [`regions`], and needs no dispatcher. All three exist once for each precision, in the modules that
+//! the `f32` and `f64` features switch on.
 
 // One source serves both precisions.
 #![allow(clippy::duplicate_mod)]
@@ -11,6 +12,7 @@
 mod gjk;
 #[cfg(any(feature = "f32", feature = "f64"))]
 mod ledger;
+pub mod regions;
 
 /// For `parry3d`.
 #[cfg(feature = "f32")]

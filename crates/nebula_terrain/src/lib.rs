@@ -11,7 +11,10 @@ pub use nebula_physics::f32::*;
 #[cfg(feature = "f64")]
 pub use nebula_physics::f64;
 #[cfg(any(feature = "f32", feature = "f64"))]
-pub use nebula_physics::{ColliderMetrics, PhysicsConfig, Precision, Strategy};
+pub use nebula_physics::{
+    CharacterSettings, ChunkedConfig, ColliderMetrics, CompositeConfig, PhysicsConfig, Precision,
+    Strategy, regions,
+};
 
 /// Compiles and runs the examples in the manual.
 #[cfg(doctest)]

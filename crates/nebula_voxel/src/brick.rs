@@ -100,7 +100,31 @@ impl Mask {
         self.0[slot / SIDE] >> (slot % SIDE) & 1 == 1
     }
 
-    pub fn count(&self) -> u32 {
+    /// Sets those cells of `part`, which lies in one brick, that pass a test.
+    #[inline]
+    pub fn add(&mut self, part: &RegionBounds, test: impl Fn(Cell) -> bool) {
+        for Cell(row) in part.side(crate::Face::NegX).cells() {
+            let bit = |x: i32| u16::from(test(Cell(row.with_x(x)))) << (x & (BrickCells::SIDE - 1));
+            self.0[slot(row) / SIDE] |= (row.x..part.max.0.x).fold(0, |bits, x| bits | bit(x));
+        }
+    }
+
+    /// Gives each set cell, as an offset in the brick.
+    #[inline]
+    pub fn for_each(&self, mut visit: impl FnMut(Cell)) {
+        for (mut bits, row) in self.0.into_iter().zip(0..) {
+            while bits != 0 {
+                visit(Cell::new(
+                    bits.trailing_zeros() as i32,
+                    row / BrickCells::SIDE,
+                    row % BrickCells::SIDE,
+                ));
+                bits &= bits - 1;
+            }
+        }
+    }
+
+    fn count(&self) -> u32 {
         self.0.iter().map(|row| row.count_ones()).sum()
     }
 
@@ -125,6 +149,8 @@ impl Mask {
 pub(crate) struct Brick {
     /// The cells that are not air.
     pub filled: Mask,
+    /// How many they are.
+    pub count: u32,
     /// Sorted.
     palette: Box<[MaterialId]>,
     /// A palette index for each cell, `bits` wide.
@@ -151,11 +177,47 @@ impl Brick {
             }
         }
         let filled = Mask::of(cells, |material| material != MaterialId::AIR);
-        Self { filled, palette: palette.into(), indices, bits }
+        Self { count: filled.count(), filled, palette: palette.into(), indices, bits }
+    }
+
+    /// One material in the `filled` cells, and air in the rest.
+    pub fn of_mask(filled: Mask, material: MaterialId) -> Self {
+        let count = filled.count();
+        Self {
+            filled,
+            count,
+            palette: (count > 0).then_some(material).into_iter().collect(),
+            indices: Box::default(),
+            bits: 0,
+        }
+    }
+
+    /// Its material, if it has just one besides air.
+    pub fn only_material(&self) -> Option<MaterialId> {
+        if let [only] = *self.palette { Some(only) } else { None }
     }
 
     pub fn unpack(&self) -> BrickCells {
-        BrickCells(std::array::from_fn(|slot| self.at_slot(slot)))
+        let mut cells = BrickCells::filled(self.palette.first().copied().unwrap_or_default());
+        if self.bits > 0 {
+            let index_mask = (1 << self.bits) - 1;
+            for (group, &word) in cells
+                .0
+                .chunks_exact_mut(64 / self.bits)
+                .zip(&self.indices)
+                .filter(|(_, word)| **word != 0)
+            {
+                for (place, cell) in group.iter_mut().enumerate() {
+                    *cell = self.palette[(word >> (place * self.bits)) as usize & index_mask];
+                }
+            }
+        }
+        for (row, bits) in cells.0.as_chunks_mut::<SIDE>().0.iter_mut().zip(self.filled.0) {
+            *row = std::array::from_fn(
+                |x| if bits & (1 << x) != 0 { row[x] } else { MaterialId::AIR },
+            );
+        }
+        cells
     }
 
     #[inline]

@@ -49,6 +49,14 @@ pub enum Error {
         /// The largest area accepted.
         limit: f64,
     },
+    /// An edit is too large for what it removed to be counted.
+    #[error(
+        "the edit reaches into more than {limit} bricks of 16³ cells, which is too many to count"
+    )]
+    TooManyToCount {
+        /// The most bricks that are counted.
+        limit: usize,
+    },
 }
 
 impl Error {

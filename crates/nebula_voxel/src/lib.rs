@@ -13,6 +13,7 @@
 //! # Ok::<(), nebula_voxel::Error>(())
 //! ```
 
+mod boxes;
 mod brick;
 pub mod convex;
 mod cube;
@@ -31,15 +32,15 @@ mod window;
 
 pub use brick::BrickCells;
 pub use cube::Cube;
-pub use edit::{Edit, EditShape};
+pub use edit::{Edit, EditReport, EditShape, Stamp};
 pub use error::Error;
-pub use faces::FaceInfo;
+pub use faces::{FaceInfo, MergedFace, take_rectangles};
 pub use glam::{self, DVec3, IVec3};
 pub use grid::Grid;
-pub use material::{Material, MaterialId, Materials};
+pub use material::{Material, MaterialId, Materials, Surface};
 pub use planet::Planet;
 pub use query::{BoxSweep, Phase, RayHit};
 pub use region::RegionBounds;
 pub use source::{Flooded, Georeference, HeightMap, Level, Seeded, Source, Survey};
 pub use space::{Cell, Face, GridPoint, LatLon, LocalPoint, WorldBox, WorldPoint};
-pub use terrain::{Revision, Snapshot, Terrain, TerrainBuilder};
+pub use terrain::{Change, Revision, Snapshot, Terrain, TerrainBuilder};

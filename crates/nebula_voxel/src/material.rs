@@ -1,9 +1,12 @@
 //! What cells are made of.
 
 use crate::error::Error;
+use serde::{Deserialize, Serialize};
 
 /// What a cell holds: an index into [`Materials`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
 pub struct MaterialId(pub u16);
 
 impl MaterialId {
@@ -40,6 +43,21 @@ impl Material {
 impl Default for Material {
     fn default() -> Self {
         Self::new("", [150, 144, 134])
+    }
+}
+
+/// How a material behaves in a contact.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Surface {
+    /// As [`Material::friction`].
+    pub friction: f64,
+    /// As [`Material::restitution`].
+    pub restitution: f64,
+}
+
+impl From<&Material> for Surface {
+    fn from(material: &Material) -> Self {
+        Self { friction: material.friction, restitution: material.restitution }
     }
 }
 
@@ -86,6 +104,20 @@ impl Materials {
         }
         self.listed[index] = material;
         Ok(())
+    }
+
+    /// Each surface that a solid material has, once, in order of id. There is always one, since ids
+    /// that were never set have the default.
+    pub fn surfaces(&self) -> Vec<Surface> {
+        let mut surfaces = Vec::new();
+        for surface in
+            self.listed.iter().chain([&self.unlisted]).filter(|m| m.solid).map(Surface::from)
+        {
+            if !surfaces.contains(&surface) {
+                surfaces.push(surface);
+            }
+        }
+        surfaces
     }
 
     /// Every material up to the highest id that was set.

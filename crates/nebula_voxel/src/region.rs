@@ -3,9 +3,10 @@
 use crate::space::corner_offset;
 use crate::{Cell, Face, GridPoint, LocalPoint};
 use glam::{DVec3, IVec3};
+use serde::{Deserialize, Serialize};
 
 /// A box of cells, from `min` up to but not including `max`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct RegionBounds {
     /// The lowest cell.
     pub min: Cell,
@@ -138,7 +139,7 @@ impl RegionBounds {
     }
 
     /// The outermost layer of cells on one side.
-    pub(crate) fn side(&self, face: Face) -> Self {
+    pub fn side(&self, face: Face) -> Self {
         let (mut side, axis) = (*self, face.axis());
         if face.is_positive() {
             side.min.0[axis] = self.max.0[axis] - 1;
@@ -157,7 +158,17 @@ impl RegionBounds {
 
     /// Cuts the longest side, of two cells or more, at its coarsest octree boundary.
     pub(crate) fn split(&self) -> [Self; 2] {
-        let axis = self.size().max_position();
+        self.split_along(self.size().max_position())
+    }
+
+    /// Cuts it at the coarsest octree boundary that crosses it, unless that is finer than `side`,
+    /// which is a power of two.
+    pub(crate) fn split_at_multiples(&self, side: i32) -> Option<[Self; 2]> {
+        let spread = (self.min.0 ^ (self.max.0 - 1)).as_uvec3();
+        (spread.max_element() >= side as u32).then(|| self.split_along(spread.max_position()))
+    }
+
+    fn split_along(&self, axis: usize) -> [Self; 2] {
         let (first, last) = (self.min.0[axis], self.max.0[axis] - 1);
         let level = (first ^ last).cast_unsigned().ilog2();
         let cut = if first < 0 && last >= 0 { 0 } else { last >> level << level };

@@ -2,10 +2,11 @@
 
 use crate::Error;
 use glam::{DVec3, IVec3};
+use serde::{Deserialize, Serialize};
 use std::ops::{Add, Sub};
 
 /// A position in the world, in metres.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct WorldPoint(pub DVec3);
 
 /// A position in a grid, in cells: cell (0, 0, 0) spans 0 to 1 on each axis. Y is up.
@@ -17,7 +18,7 @@ pub struct GridPoint(pub DVec3);
 pub struct LocalPoint(pub DVec3);
 
 /// One cell of a grid.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Cell(pub IVec3);
 
 /// A place on a planet, in degrees. +Y is north, longitude 0 is +X, and 90° east is −Z.
@@ -30,7 +31,7 @@ pub struct LatLon {
 }
 
 /// A box along the world's axes, in metres.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct WorldBox {
     /// The low corner.
     pub min: DVec3,

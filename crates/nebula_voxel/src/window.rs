@@ -84,6 +84,13 @@ impl Window {
         (y * self.region.size().z + z) as usize
     }
 
+    /// Whether a cell of its region is set.
+    #[inline]
+    pub fn get(&self, cell: Cell) -> bool {
+        let offset = cell.0 - self.region.min.0;
+        self.rows[self.index(offset.y, offset.z)] >> offset.x & 1 == 1
+    }
+
     /// Swaps solid and open.
     pub fn invert(&mut self) {
         let all = run(0, self.region.size().x as u32);

@@ -1,13 +1,12 @@
 //! Level selection for a viewer who comes down from orbit: updated, against rebuilt each frame.
 
-use super::race::Row;
+use super::race::{Row, microseconds};
 use anyhow::{Context, Result};
 use foldhash::HashMap;
 use nebula_cubesphere::{ChunkAddress, CubeFace, Forest, Side};
 use nebula_mesh::{Chunk, Selection, Viewer};
 use nebula_voxel::{LatLon, Planet, Seeded, Snapshot, Terrain};
 use std::hint::black_box;
-use std::time::Instant;
 
 const FRAMES: u32 = 1800;
 
@@ -35,12 +34,6 @@ pub fn rows(scene: &str, seed: u32) -> Result<Vec<Row>> {
         ..Row::timed(scene, setup, frames)
     };
     Ok(vec![row("rebuild", &rebuilds), row("update", &updates)])
-}
-
-fn microseconds(work: impl FnOnce()) -> f64 {
-    let start = Instant::now();
-    work();
-    start.elapsed().as_secs_f64() * 1e6
 }
 
 /// Grows balanced trees from their roots. It measures each chunk only once, and lists no changes.

@@ -1,9 +1,11 @@
 //! `nebula-terrain bench`.
 
 mod descent;
+mod digging;
 mod flight;
 mod hills;
 mod peers;
+mod pile;
 mod planets;
 mod race;
 mod scenes;
@@ -31,6 +33,9 @@ pub struct Arguments {
     /// Picks other hills and bodies.
     #[arg(long, default_value_t = 0)]
     seed: u32,
+    /// A .vox file for `pile`, in place of its tower.
+    #[arg(long, value_name = "FILE")]
+    model: Option<std::path::PathBuf>,
 }
 
 #[derive(serde::Serialize, serde::Deserialize)]
@@ -42,7 +47,7 @@ pub fn run(arguments: &Arguments) -> Result<String> {
     let rows = match arguments.scene[..] {
         [suite] => {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
-            pool.install(|| suite.run(arguments.seed, &arguments.only))?
+            pool.install(|| suite.run(arguments))?
         }
         [] => in_own_processes(Suite::value_variants(), arguments)?,
         ref suites => in_own_processes(suites, arguments)?,
@@ -69,6 +74,8 @@ fn in_own_processes(suites: &[Suite], arguments: &Arguments) -> Result<Vec<Row>>
             &arguments.seed.to_string(),
         ]);
         command.args(arguments.only.iter().flat_map(|name| ["--only", name]));
+        command
+            .args(arguments.model.iter().flat_map(|file| ["--model".as_ref(), file.as_os_str()]));
         let output =
             command.stderr(Stdio::inherit()).output().context("cannot start a scene's process")?;
         ensure!(output.status.success(), "the scene {} failed: {}", suite.name(), output.status);

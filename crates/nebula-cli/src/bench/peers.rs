@@ -7,7 +7,7 @@ use nebula_voxel::{Cell, Face, FaceInfo, Grid, IVec3, MaterialId, RegionBounds};
 use std::collections::BTreeMap;
 
 /// Columns on a side of a chunk.
-const CHUNK: i32 = 32;
+pub const CHUNK: i32 = 32;
 
 /// Boxes and voxels reach this many cells under the surface.
 const CRUST: i32 = 6;
@@ -36,14 +36,19 @@ impl Peer {
         ["thin-faces", "voxels", "trimesh", "compound", "cuboids", "plane"][self as usize]
     }
 
+    /// The low corner of each chunk.
+    pub fn chunks(hills: &Hills) -> impl Iterator<Item = IVec3> + use<> {
+        RegionBounds::new([0; 3], [hills.side / CHUNK, 1, hills.side / CHUNK])
+            .cells()
+            .map(|index| index.0 * CHUNK)
+    }
+
     pub fn colliders(self, hills: &Hills, grid: &Grid) -> Vec<Collider> {
-        let ground = Ground { hills, grid };
-        let corners = (0..hills.side).step_by(CHUNK as usize);
-        let chunks =
-            corners.clone().flat_map(|z| corners.clone().map(move |x| IVec3::new(x, 0, z)));
+        let (ground, chunks) =
+            (Ground { height: &|x, z| hills.height(x, z), grid }, Self::chunks(hills));
         let builders = match self {
             Self::Plane => vec![ColliderBuilder::new(SharedShape::halfspace(Vector::Y))],
-            Self::Voxels => vec![ground.voxels()],
+            Self::Voxels => vec![ground.voxels(IVec3::ZERO, hills.side)],
             Self::Trimesh => chunks.map(|chunk| ground.mesh(chunk)).collect(),
             Self::Compound => chunks.map(|chunk| ground.compound(chunk)).collect(),
             Self::Cuboids => {
@@ -61,9 +66,10 @@ impl Peer {
     }
 }
 
-struct Ground<'a> {
-    hills: &'a Hills,
-    grid: &'a Grid,
+pub struct Ground<'a> {
+    /// Of a column, in cells.
+    pub height: &'a dyn Fn(i32, i32) -> i32,
+    pub grid: &'a Grid,
 }
 
 impl Ground<'_> {
@@ -76,9 +82,8 @@ impl Ground<'_> {
         // For each plane, rows of bits: along X by Z for a top, and along Y for a wall.
         let mut planes = BTreeMap::<(Face, i32), [u64; CHUNK as usize]>::new();
         for Cell(offset) in RegionBounds::new([0; 3], [CHUNK, 1, CHUNK]).cells() {
-            let height = |step: IVec3| {
-                self.hills.height((chunk + offset + step).x, (chunk + offset + step).z)
-            };
+            let height =
+                |step: IVec3| (self.height)((chunk + offset + step).x, (chunk + offset + step).z);
             let top = height(IVec3::ZERO);
             planes.entry((Face::PosY, top - 1)).or_default()[offset.z as usize] |= 1 << offset.x;
             for wall in [Face::NegX, Face::PosX, Face::NegZ, Face::PosZ] {
@@ -126,7 +131,7 @@ impl Ground<'_> {
         ColliderBuilder::new(SharedShape::new(compound)).translation(anchor)
     }
 
-    fn mesh(&self, chunk: IVec3) -> ColliderBuilder {
+    pub fn mesh(&self, chunk: IVec3) -> ColliderBuilder {
         let (faces, anchor) = (self.faces(chunk), self.point(chunk));
         let corners = faces
             .iter()
@@ -158,10 +163,11 @@ impl Ground<'_> {
         })
     }
 
-    fn voxels(&self) -> ColliderBuilder {
-        let columns = RegionBounds::new([0; 3], [self.hills.side, 1, self.hills.side]).cells();
+    /// The square of `side` columns from `corner` on.
+    pub fn voxels(&self, corner: IVec3, side: i32) -> ColliderBuilder {
+        let columns = RegionBounds::new([0; 3], [side, 1, side]).translated(corner).cells();
         let cells = Vec::from_iter(columns.flat_map(|Cell(column)| {
-            let top = self.hills.height(column.x, column.z);
+            let top = (self.height)(column.x, column.z);
             ((top - CRUST).max(0)..top).map(move |y| column.with_y(y))
         }));
         let size = Vector::splat(self.grid.voxel_size() as f32);

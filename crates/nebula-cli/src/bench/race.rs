@@ -5,7 +5,7 @@ use super::peers::Peer;
 use super::stock::Stock;
 use crate::statistics::percentile;
 use nebula_scene::f32::Run;
-use nebula_scene::{Scene, Simulation};
+use nebula_scene::{RunError, Scene, Simulation};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
@@ -43,7 +43,7 @@ impl Entrant {
 pub struct Row {
     pub scene: String,
     pub setup: String,
-    /// Building the ground, and adding it and the bodies to the world.
+    /// Building the ground, adding it and the bodies to the world, and the first step.
     pub startup_ms: Option<f64>,
     pub median_step_us: Option<f64>,
     pub p99_step_us: Option<f64>,
@@ -53,10 +53,26 @@ pub struct Row {
     pub ratio: Option<f64>,
     /// One call of `resolve_collision` for every body.
     pub resolve_us: Option<f64>,
+    /// The strategy's `ColliderMetrics` at the end.
+    pub metrics: Option<serde_json::Value>,
     pub panic: Option<String>,
 }
 
+pub fn microseconds(work: impl FnOnce()) -> f64 {
+    let start = Instant::now();
+    work();
+    start.elapsed().as_secs_f64() * 1e6
+}
+
 impl Row {
+    /// Sets each ratio against the fastest of the rivals, which are told by their places.
+    pub fn compare(rows: &mut [Self], is_rival: impl Fn(usize) -> bool) {
+        let rivals = rows.iter().enumerate().filter(|(index, _)| is_rival(*index));
+        let fastest = rivals.filter_map(|(_, row)| row.median_step_us).reduce(f64::min);
+        rows.iter_mut().for_each(|row| {
+            row.ratio = fastest.zip(row.median_step_us).map(|(best, own)| best / own)
+        });
+    }
     /// With the figures of these times, in microseconds.
     pub fn timed(scene: &str, setup: &str, steps: &[f64]) -> Self {
         let [median_step_us, p99_step_us, worst_step_us] =
@@ -77,6 +93,8 @@ struct Lane<'a> {
     /// `None` once it has panicked.
     run: Option<Run<'a>>,
     resolve_us: Vec<f64>,
+    /// What the strategy held after start-up.
+    held_mb: f64,
     row: Row,
 }
 
@@ -94,10 +112,7 @@ pub fn race(scene: &str, entrants: &[Entrant]) -> Vec<Row> {
     std::panic::set_hook(usual_hook);
 
     let mut rows = Vec::from_iter(lanes.into_iter().map(Lane::finish));
-    let rivals = rows.iter().zip(entrants).filter(|(_, entrant)| entrant.role == Role::Rival);
-    let fastest = rivals.filter_map(|(row, _)| row.median_step_us).reduce(f64::min);
-    rows.iter_mut()
-        .for_each(|row| row.ratio = fastest.zip(row.median_step_us).map(|(best, own)| best / own));
+    Row::compare(&mut rows, |index| entrants[index].role == Role::Rival);
     rows
 }
 
@@ -105,43 +120,46 @@ fn resident_mb() -> Option<f64> {
     memory_stats::memory_stats().map(|stats| stats.physical_mem as f64 / 1e6)
 }
 
-/// The result of `work`, or the message that it panicked with.
-fn survive<T>(work: impl FnOnce() -> T) -> Result<T, String> {
-    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
+/// The result of `work`, or the message that it failed or panicked with.
+fn survive<T>(work: impl FnOnce() -> Result<T, RunError>) -> Result<T, String> {
+    let outcome = catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
         let text = panic
             .downcast_ref::<String>()
             .map(String::as_str)
             .or(panic.downcast_ref::<&str>().copied());
         text.and_then(|text| text.lines().next()).unwrap_or_default().to_owned()
-    })
+    });
+    outcome?.map_err(|error| error.to_string())
 }
 
 impl<'a> Lane<'a> {
     fn start(scene: &str, entrant: &'a Entrant) -> Self {
         let mut row = Row { scene: scene.into(), setup: entrant.name.clone(), ..Row::default() };
         let (before, start) = (resident_mb(), Instant::now());
-        let run = survive(|| match &entrant.peer {
-            Some((peer, hills)) => Run::on_ground(&entrant.scene, |terrain, _| {
-                Box::new(Stock::new(terrain, peer.colliders(hills, terrain.grid())))
-            }),
-            None => Run::new(&entrant.scene),
+        let run = survive(|| {
+            let mut run = match &entrant.peer {
+                Some((peer, hills)) => Run::on_ground(&entrant.scene, |terrain, _| {
+                    Ok(Box::new(Stock::new(terrain, peer.colliders(hills, terrain.grid()))))
+                }),
+                None => Run::new(&entrant.scene),
+            }?;
+            run.step().map(|_| run)
         });
         row.startup_ms = Some(start.elapsed().as_secs_f64() * 1e3);
         row.memory_mb = resident_mb().zip(before).map(|(after, before)| after - before);
         let run = run.map_err(|message| row.panic = Some(message)).ok();
-        Self { entrant, run, resolve_us: Vec::new(), row }
+        let held_mb =
+            run.as_ref().map_or(0.0, |run| run.ground().metrics().memory_bytes as f64 / 1e6);
+        Self { entrant, run, held_mb, resolve_us: Vec::new(), row }
     }
 
     fn take_turn(&mut self, is_counted: bool) {
         let Some(run) = &mut self.run else { return };
-        if let Err(message) = survive(|| (0..TURN).try_for_each(|_| run.step().map(drop)))
-            .and_then(|steps| steps.map_err(|error| error.to_string()))
-        {
+        if let Err(message) = survive(|| (0..TURN).try_for_each(|_| run.step().map(drop))) {
             (self.run, self.row.panic) = (None, Some(message));
         } else if is_counted && self.entrant.peer.is_none() {
-            let start = Instant::now();
-            std::hint::black_box(run.resolve_collisions());
-            self.resolve_us.push(start.elapsed().as_secs_f64() * 1e6);
+            self.resolve_us
+                .push(microseconds(|| _ = std::hint::black_box(run.resolve_collisions())));
         }
     }
 
@@ -155,7 +173,9 @@ impl<'a> Lane<'a> {
         if self.entrant.peer.is_none() {
             // Our strategies take their memory as they go, so start-up alone would flatter them.
             let held = report.metrics.memory_bytes as f64 / 1e6;
-            self.row.memory_mb = self.row.memory_mb.map(|at_start| at_start + held);
+            self.row.memory_mb =
+                self.row.memory_mb.map(|at_start| at_start + (held - self.held_mb).max(0.0));
+            self.row.metrics = serde_json::to_value(&report.metrics).ok();
             self.row.resolve_us = Some(percentile(&self.resolve_us, 50));
         }
         self.row

@@ -24,18 +24,22 @@ impl Stock {
 }
 
 impl WorldCollider for Stock {
-    fn init(&mut self, world: &mut dyn RapierWorld) {
+    fn init(&mut self, world: &mut dyn RapierWorld) -> Result<(), PhysicsError> {
         let colliders = world.sets().colliders;
         self.handles.extend(
             std::mem::take(&mut self.waiting)
                 .into_iter()
                 .map(|collider| colliders.insert(collider)),
         );
+        Ok(())
     }
 
     fn update(&mut self, world: &mut dyn RapierWorld) -> Result<(), PhysicsError> {
-        self.init(world);
-        Ok(())
+        self.init(world)
+    }
+
+    fn active_regions(&self) -> Vec<nebula_physics::regions::RegionId> {
+        Vec::new()
     }
 
     fn terrain(&self) -> &Terrain {

@@ -4,9 +4,11 @@ use super::hills::Hills;
 use super::peers::Peer;
 use super::race::{Entrant, Role, Row, race};
 use super::scenes::{BLOCKS, COARSE, FINE, Layout};
-use super::{descent, flight, planets};
+use super::{Arguments, descent, digging, flight, pile, planets};
 use anyhow::{Result, bail};
 use clap::ValueEnum;
+use nebula_physics::{ChunkedConfig, Strategy};
+use nebula_scene::Scene;
 
 use std::sync::Arc;
 
@@ -18,6 +20,12 @@ pub enum Suite {
     Blocks,
     /// 300 of the same bodies on 0.1 m voxels.
     Fine,
+    /// The same 500 bodies on chunks and regions from 4 to 64 voxels wide.
+    ChunkSize,
+    /// A dig of radius 4 and the next step, among 1,000 sleepers.
+    Dig,
+    /// 100 copies of a voxel model, dropped in a heap.
+    Pile,
     /// The same 200 bodies in worlds from 100² to 100,000² columns.
     WorldSize,
     /// The same 500 bodies on flat hills, and on Earth at a face's centre and at a cube corner.
@@ -33,16 +41,20 @@ impl Suite {
         self.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
     }
 
-    /// Runs the set-ups named in `only`, or all if it is empty.
-    pub fn run(self, seed: u32, only: &[String]) -> Result<Vec<Row>> {
+    pub fn run(self, &Arguments { seed, ref only, ref model, .. }: &Arguments) -> Result<Vec<Row>> {
         let scene = self.name();
         let mut entrants = match self {
-            Self::Coarse => against_peers(COARSE, seed),
-            Self::Blocks => against_peers(BLOCKS, seed),
-            Self::Fine => against_peers(FINE, seed),
+            Self::Coarse => against_peers(COARSE, seed, &[32.0, 128.0]),
+            Self::Blocks => against_peers(BLOCKS, seed, &[]),
+            Self::Fine => against_peers(FINE, seed, &[]),
+            Self::ChunkSize => chunk_sizes(seed),
+            Self::Pile => pile::entrants(seed, model.as_deref())?,
             Self::WorldSize => world_sizes(seed),
             Self::Planet => planets::entrants(seed),
-            Self::Flight | Self::Descent if !only.is_empty() => bail!("{scene} only runs whole"),
+            Self::Dig | Self::Flight | Self::Descent if !only.is_empty() => {
+                bail!("{scene} only runs whole")
+            }
+            Self::Dig => return digging::rows(&scene, seed),
             Self::Flight => return flight::rows(&scene, seed),
             Self::Descent => return descent::rows(&scene, seed),
         };
@@ -55,7 +67,34 @@ impl Suite {
     }
 }
 
-fn against_peers(layout: Layout, seed: u32) -> Vec<Entrant> {
+/// The two strategies that load ground around bodies.
+fn streamed(scene: &Scene, suffix: &str, chunked: ChunkedConfig) -> [Entrant; 2] {
+    let mut scene = scene.clone();
+    scene.physics.chunked = chunked;
+    [Strategy::Composite, Strategy::Chunked].map(|strategy| on(strategy, suffix, &scene))
+}
+
+fn on(strategy: Strategy, suffix: &str, scene: &Scene) -> Entrant {
+    let mut scene = scene.clone();
+    scene.physics.world_collision_strategy = strategy;
+    Entrant::ours(&format!("{}{suffix}", strategy.name()), Role::Ours, scene)
+}
+
+fn chunk_sizes(seed: u32) -> Vec<Entrant> {
+    let scene = Layout { bodies: 500, ..BLOCKS }.scene(seed);
+    let of_size = |size: f64| {
+        streamed(
+            &scene,
+            &format!("-{size}"),
+            ChunkedConfig { chunk_size: Some(size), ..Default::default() },
+        )
+    };
+    let hybrid = Entrant::ours("hybrid", Role::Rival, scene.clone());
+    [hybrid].into_iter().chain([4.0, 8.0, 16.0, 32.0, 64.0].into_iter().flat_map(of_size)).collect()
+}
+
+/// If there are `radii`, each is tried with chunks of 64 m in place of the defaults.
+fn against_peers(layout: Layout, seed: u32, radii: &[f64]) -> Vec<Entrant> {
     let (scene, hills) = (layout.scene(seed), layout.hills(seed));
     let stock = |peer: Peer, role, scene| Entrant {
         name: peer.name().into(),
@@ -63,7 +102,23 @@ fn against_peers(layout: Layout, seed: u32) -> Vec<Entrant> {
         scene,
         peer: Some((peer, hills)),
     };
-    let mut entrants = vec![Entrant::ours("hybrid", Role::Ours, scene.clone())];
+    let mut entrants = vec![on(Strategy::Hybrid, "", &scene)];
+    if radii.is_empty() {
+        entrants.extend(streamed(&scene, "", ChunkedConfig::default()));
+    }
+    for (index, &radius) in radii.iter().enumerate() {
+        let config = ChunkedConfig {
+            chunk_size: Some(64.0),
+            load_radius: Some(radius),
+            ..Default::default()
+        };
+        entrants.extend(streamed(
+            &scene,
+            &if index == 0 { String::new() } else { format!("-{radius}m") },
+            config,
+        ));
+    }
+    entrants.push(on(Strategy::Monolithic, "", &scene));
     entrants.extend(Peer::STOCK.map(|peer| stock(peer, Role::Rival, scene.clone())));
     entrants.push(stock(Peer::Plane, Role::Floor, layout.scene_on(Arc::new(()), seed, |_, _| 0)));
     entrants

@@ -6,12 +6,23 @@ const LEGEND: &str = "\
 Steps are timed whole, on one thread, from step 180 to 600, with the set-ups taking turns.
 Ratio: the fastest stock set-up's median step over this one's, or else the first row's.
 In `flight`, every step counts, start-up runs until the body sleeps, and memory is the cache's.
-In `descent`, a step is one frame's selection, and the ratio is of the totals.
+In `dig`, a step includes its dig. In `descent`, a step is one frame's selection, and the ratio is of the totals.
 Resolve: one `resolve_collision` for every body, timed apart from the step.";
+
+/// The heading, field and decimals of each column of a strategy's metrics.
+const METRICS: [(&str, &str, usize); 7] = [
+    ("init ms", "init_time_ms", 2),
+    ("update µs", "update_time_us", 1),
+    ("colliders", "active_colliders", 0),
+    ("faces", "total_faces", 0),
+    ("faces made", "faces_generated", 0),
+    ("loaded", "chunks_loaded", 0),
+    ("unloaded", "chunks_unloaded", 0),
+];
 
 pub fn format(rows: &[Row]) -> String {
     let line = |name: &str, cells: [String; 7]| {
-        format!("{name:<16}{}\n", cells.map(|cell| format!("{cell:>12}")).concat())
+        format!("{name:<20}{}\n", cells.map(|cell| format!("{cell:>12}")).concat())
     };
     let mut text = String::new();
     for scene in rows.chunk_by(|a, b| a.scene == b.scene) {
@@ -42,9 +53,24 @@ pub fn format(rows: &[Row]) -> String {
                 figure.map_or("-".into(), |figure| format!("{figure:.decimals$}"))
             };
             text += &match &row.panic {
-                Some(message) => format!("  {:<14}panicked: {message}\n", row.setup),
+                Some(message) => format!("  {:<18}failed: {message}\n", row.setup),
                 None => line(&format!("  {}", row.setup), figures.map(cell)),
             };
+        }
+        let strategies = Vec::from_iter(
+            scene.iter().filter_map(|row| Some((&row.setup, row.metrics.as_ref()?))),
+        );
+        if strategies.iter().any(|(_, metrics)| metrics["total_faces"] != 0) {
+            text += &line("  metrics", METRICS.map(|(heading, ..)| heading.into()));
+            for (setup, metrics) in strategies {
+                let cell = |(_, field, decimals)| {
+                    format!("{:.decimals$}", metrics[field].as_f64().unwrap_or_default())
+                };
+                text += &line(
+                    &format!("  {setup}"),
+                    METRICS.map::<_, String>(|column: (_, &str, usize)| cell(column)),
+                );
+            }
         }
         text += "\n";
     }

@@ -97,3 +97,17 @@ fn the_top_of_an_srtm_tile_is_at_its_row_and_column() {
     );
     assert_eq!(Program::with_scene(&scene).run()["rays"][0]["distance"], 92.0);
 }
+
+#[test]
+fn a_model_is_a_body_that_rests_on_its_base() {
+    let Some(path) = data("vox/scene_church1.vox") else { return };
+    let scene = format!(
+        "steps = 120\n[[edit]]\nbox = {{ min = [-9, -1, -9], max = [9, 0, 9] }}\nmaterial = 1
+        [[body]]\nmodel = {{ file = '{path}', voxel_size = 0.05 }}\nposition = [0, 1, 0]"
+    );
+    let body = &Program::with_scene(&scene).run()["bodies"][0];
+    assert!(
+        body["sleeping"] == true && vector(&body["position"]).abs_diff_eq(DVec3::Y * 0.6, 0.002),
+        "{body}"
+    );
+}

@@ -168,3 +168,44 @@ fn the_scene_in_the_manual_runs() {
     let scene = manual.split("```toml").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
     assert_eq!(list(&Program::with_scene(scene).run()["bodies"]).len(), 101);
 }
+
+#[test]
+fn every_strategy_runs_bodies_characters_and_edits() {
+    let scene = |controller: &str| {
+        format!(
+            "steps = 150\n[physics.chunked]\nchunk_size = 8\nload_radius = 3\nunload_delay = 5
+            [[edit]]\nbox = {{ min = [0, -4, 0], max = [40, 0, 9] }}\nmaterial = 1
+            [[edit]]\nstep = 60\ncapsule = {{ from = [30, 0, 2], to = [30, 0, 7], radius = 2 }}\nmaterial = 0
+            [[body]]\nball = 0.5\nposition = [30, 0.5, 4.5]
+            [[character]]\ncapsule = [0.5, 0.4]\nposition = [2, 0.91, 2]\nvelocity = [4, 0, 0]\ncontroller = \"{controller}\"
+            [[ray]]\norigin = [29.5, 9, 3.5]"
+        )
+    };
+    for (strategy, controller) in ["hybrid", "composite", "chunked", "monolithic"]
+        .into_iter()
+        .flat_map(|name| [(name, "nebula"), (name, "rapier")])
+    {
+        let report = Program::with_scene(&scene(controller)).json(&[
+            "run",
+            "scene.toml",
+            "--strategy",
+            strategy,
+        ]);
+        let number = |pointer: &str| report.pointer(pointer).and_then(Value::as_f64).unwrap();
+        assert_eq!(
+            (&report["metrics"]["strategy_name"], &report["characters"][0]["grounded"]),
+            (&json!(strategy), &json!(true))
+        );
+        assert!(
+            (number("/characters/0/position/0") - 12.0).abs()
+                < if controller == "rapier" && strategy != "hybrid" { 0.5 } else { 0.01 },
+            "{strategy}, {controller}: {}",
+            report["characters"]
+        );
+        assert!(
+            (number("/bodies/0/position/1") + 1.5).abs() < 0.002
+                && (number("/rays/0/distance") - 11.0).abs() < 1e-6,
+            "{strategy}"
+        );
+    }
+}

@@ -1,7 +1,8 @@
 //! What can go wrong in a running world.
 
 use super::range::F32_REACH;
-use super::rapier::prelude::RigidBodyHandle;
+use super::rapier::prelude::{ColliderHandle, RigidBodyHandle};
+use crate::regions::ActiveRegionTracker;
 
 /// The world can still be stepped after any of these, but would not be right.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -19,4 +20,23 @@ pub enum PhysicsError {
         /// Which.
         bodies: Vec<RigidBodyHandle>,
     },
+    /// The terrain does not fit in one mesh.
+    #[error(
+        "the terrain has over {limit} {unit}, which is too much for one mesh; use a strategy other than monolithic"
+    )]
+    TooLargeForOneMesh {
+        /// The most that are accepted.
+        limit: usize,
+        /// Of what.
+        unit: &'static str,
+    },
+    /// A collider is so large or so fast that the ground around it cannot be loaded.
+    #[error("collider {} would need over {} chunks around it; use a larger chunk_size, or the hybrid strategy", collider.into_raw_parts().0, ActiveRegionTracker::MAX_REGIONS)]
+    TooManyChunks {
+        /// Which.
+        collider: ColliderHandle,
+    },
+    /// A value is out of range.
+    #[error(transparent)]
+    Value(#[from] nebula_voxel::Error),
 }

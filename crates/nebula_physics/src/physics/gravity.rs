@@ -21,10 +21,17 @@ pub(super) struct Field {
 }
 
 impl Field {
+    /// In m/s² along up, at a distance from the centre.
+    #[inline]
+    pub fn strength(gravity: f64, radius: f64, distance: f64) -> f64 {
+        let share = radius / distance.max(radius);
+        gravity * share * share
+    }
+
     fn at(&self, place: Vector) -> Vector {
         let (up, distance) = (self.origin + wide(place)).0.normalize_and_length();
-        let share = self.radius / distance.max(self.radius);
-        narrow(if distance > 0.0 { up * (self.gravity * share * share) } else { DVec3::ZERO })
+        let strength = Self::strength(self.gravity, self.radius, distance);
+        narrow(if distance > 0.0 { up * strength } else { DVec3::ZERO })
     }
 }
 

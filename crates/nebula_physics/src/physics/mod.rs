@@ -1,20 +1,33 @@
 //! Everything that depends on Rapier's precision.
 
+mod builder;
+mod character;
+mod contacts;
 mod dispatch;
 mod error;
+mod frame;
 mod gravity;
-mod hybrid;
+mod ground;
+mod meshes;
 mod origin;
 mod range;
 mod refresh;
 mod stepper;
+mod strategies;
 mod world;
 mod world_collider;
 
 use super::{rapier, shapes};
 
+pub use builder::VoxelColliderBuilder;
+pub use character::{Character, upright};
+pub use contacts::{GroundCell, TerrainContact};
 pub use error::PhysicsError;
-pub use hybrid::HybridOctreeCollider;
+pub use ground::StrategyCollider;
+pub use shapes::{TerrainPartId, VoxelTerrainCollider};
 pub use stepper::{OriginMove, Stepper};
+pub use strategies::{
+    ChunkedCollider, CompositeCollider, HybridOctreeCollider, MonolithicCollider, collider_for,
+};
 pub use world::{RapierSets, RapierWorld};
-pub use world_collider::{ColliderSettings, WorldCollider, collider_for};
+pub use world_collider::{ColliderSettings, WorldCollider};

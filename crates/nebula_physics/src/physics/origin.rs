@@ -66,6 +66,7 @@ impl Shifter {
             body.set_next_kinematic_translation(place + next);
         }
 
+        let ground = foldhash::HashSet::from_iter(ground);
         let loose = sets
             .colliders
             .iter()

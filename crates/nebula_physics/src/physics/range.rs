@@ -35,7 +35,7 @@ pub(super) fn awake<'a>(
         .map(|(handle, body)| (handle, wide(body.translation())))
 }
 
-/// Whether a body that was awake is out of reach now. A teleport must not wait for the next check.
+/// Whether an awake body is out of reach. A teleport or a wake-up must not wait for the next check.
 pub(super) fn any_jumped(sets: &RapierSets) -> bool {
     let mut awake = sets.islands.active_bodies().filter_map(|handle| sets.bodies.get(handle));
     IS_F32 && awake.any(|body| wide(body.translation()).abs().max_element() > F32_REACH)

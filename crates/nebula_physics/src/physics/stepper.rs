@@ -5,7 +5,10 @@ use super::origin::Shifter;
 use super::range::{self, F32_REACH, Watch};
 use super::rapier::prelude::*;
 use super::shapes::convert::{narrow, narrow_rotation, wide};
-use super::{ColliderSettings, HybridOctreeCollider, PhysicsError, RapierWorld, WorldCollider};
+use super::{
+    ColliderSettings, HybridOctreeCollider, PhysicsError, RapierWorld, WorldCollider, collider_for,
+};
+use crate::PhysicsConfig;
 use nebula_voxel::{DVec3, Terrain, WorldBox, WorldPoint};
 
 /// The origin moves when the middle of the awake bodies is this far from it, in metres. Within that,
@@ -53,23 +56,53 @@ impl Stepper {
         origin: impl Into<WorldPoint>,
     ) -> Self {
         let settings = ColliderSettings { origin: origin.into(), ..Default::default() };
-        Self::on(world, Box::new(HybridOctreeCollider::with_settings(terrain, settings)), gravity)
+        let ground = Box::new(HybridOctreeCollider::with_settings(terrain, settings));
+        Self::on(world, ground, gravity).expect("the default strategy refuses no world")
     }
 
     /// The same with any strategy.
+    ///
+    /// # Errors
+    /// As [`WorldCollider::init`].
     pub fn on(
         world: &mut dyn RapierWorld,
         mut ground: Box<dyn WorldCollider>,
         gravity: f64,
-    ) -> Self {
-        ground.init(world);
-        Self {
+    ) -> Result<Self, PhysicsError> {
+        ground.init(world)?;
+        Ok(Self {
             ground,
             gravity,
             own_forces: OwnForces::default(),
             shifter: Shifter::new(),
             watch: Watch::default(),
-        }
+        })
+    }
+
+    /// Changes to the strategy that `config` names, with the same terrain. The origin in `settings` is
+    /// replaced by the present one.
+    ///
+    /// # Errors
+    /// If that strategy refuses `config` or the world. The old one stays then.
+    pub fn switch(
+        &mut self,
+        world: &mut dyn RapierWorld,
+        config: &PhysicsConfig,
+        settings: ColliderSettings,
+    ) -> Result<(), PhysicsError> {
+        let mut new = collider_for(
+            self.ground.terrain(),
+            config,
+            ColliderSettings { origin: self.origin(), ..settings },
+        )?;
+        new.init(world).inspect_err(|_| new.detach(world))?;
+        std::mem::replace(&mut self.ground, new).detach(world);
+        Ok(())
+    }
+
+    /// In m/s² along up, at and below a planet's radius.
+    pub fn gravity(&self) -> f64 {
+        self.gravity
     }
 
     /// The terrain's colliders.
@@ -115,7 +148,8 @@ impl Stepper {
     /// Takes one step, and says if the origin moved before it.
     ///
     /// # Errors
-    /// If f32 bodies are awake too far apart for any one origin. No step is taken then.
+    /// If f32 bodies are awake too far apart for any one origin, or the strategy cannot hold the ground.
+    /// No step is taken then.
     pub fn step(&mut self, world: &mut PhysicsWorld) -> Result<Option<OriginMove>, PhysicsError> {
         self.step_with(world, PhysicsWorld::step)
     }
@@ -132,7 +166,10 @@ impl Stepper {
         mut step: impl FnMut(&mut W),
     ) -> Result<Option<OriginMove>, PhysicsError> {
         // An edit may wake a body that the origin has left behind, so the update comes first.
-        let is_in_reach = self.ground.update(world).is_ok();
+        let is_in_reach = match self.ground.update(world) {
+            Err(PhysicsError::OutOfReach { .. }) => false,
+            other => other.map(|()| true)?,
+        };
         let moved = self
             .watch
             .is_due(world.sets().bodies, !is_in_reach)

@@ -15,6 +15,13 @@ pub struct RapierSets<'a> {
     pub narrow_phase: &'a mut NarrowPhase,
 }
 
+impl RapierSets<'_> {
+    /// Wakes what rested on it.
+    pub(super) fn remove_collider(&mut self, handle: ColliderHandle) {
+        self.colliders.remove(handle, self.islands, self.bodies, self.soft_bodies, true);
+    }
+}
+
 /// A [`PhysicsWorld`], or [`RapierSets`].
 pub trait RapierWorld {
     /// Borrows its sets.

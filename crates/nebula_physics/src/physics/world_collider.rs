@@ -1,22 +1,28 @@
 //! What every collision strategy offers.
 
 use super::rapier::prelude::*;
-use super::{HybridOctreeCollider, PhysicsError, RapierWorld};
-use crate::{ColliderMetrics, PhysicsConfig, Strategy};
-use nebula_voxel::{Terrain, WorldPoint};
+use super::shapes::convert::narrow_real;
+use super::{GroundCell, PhysicsError, RapierWorld, TerrainContact, contacts};
+use crate::ColliderMetrics;
+use crate::regions::RegionId;
+use nebula_voxel::{Surface, Terrain, WorldPoint};
 
 /// A terrain in one Rapier world. Call [`Self::update`] once before each step.
 pub trait WorldCollider: Send + Sync {
     /// Puts the terrain into the world, which may be running already. It does nothing if the
     /// terrain is there.
-    fn init(&mut self, world: &mut dyn RapierWorld);
+    ///
+    /// # Errors
+    /// If the strategy cannot hold the ground: the world is too large for `monolithic`, or a body for
+    /// the chunk size.
+    fn init(&mut self, world: &mut dyn RapierWorld) -> Result<(), PhysicsError>;
 
     /// Brings the world up to date for the next step, and wakes the bodies that edits have
     /// touched. It calls [`Self::init`] if need be.
     ///
     /// # Errors
-    /// If f32 bodies are awake too far from the origin to be simulated truly. The world is brought
-    /// up to date all the same.
+    /// As [`Self::init`], or if f32 bodies are awake too far from the origin to be simulated truly. All
+    /// else is brought up to date all the same.
     fn update(&mut self, world: &mut dyn RapierWorld) -> Result<(), PhysicsError>;
 
     /// The push that would free a body from the ground: zero if it is free, and `None` if it is
@@ -28,6 +34,30 @@ pub trait WorldCollider: Send + Sync {
 
     /// The colliders that stand for the terrain in events, queries and filters.
     fn colliders(&self) -> &[ColliderHandle];
+
+    /// The regions whose ground it has stored in the world.
+    fn active_regions(&self) -> Vec<RegionId>;
+
+    /// The cell and material at a point on the ground, such as a hit of one of Rapier's queries, given
+    /// the normal there. Both are in Rapier's coordinates.
+    fn ground_at(
+        &self,
+        colliders: &ColliderSet,
+        point: Vector,
+        normal: Vector,
+    ) -> Option<GroundCell> {
+        contacts::ground_at(self, colliders, point, normal)
+    }
+
+    /// Where a collider met the terrain in the last step, with the cell and material of each point.
+    fn contacts(
+        &self,
+        narrow_phase: &NarrowPhase,
+        colliders: &ColliderSet,
+        collider: ColliderHandle,
+    ) -> Vec<TerrainContact> {
+        contacts::contacts(self, narrow_phase, colliders, collider)
+    }
 
     /// The terrain that it stands for.
     fn terrain(&self) -> &Terrain;
@@ -41,17 +71,6 @@ pub trait WorldCollider: Send + Sync {
 
     /// Takes the terrain out of the world, and wakes what rested on it.
     fn detach(&mut self, world: &mut dyn RapierWorld);
-}
-
-/// The strategy that `config` names, not yet in any world.
-pub fn collider_for(
-    terrain: &Terrain,
-    config: &PhysicsConfig,
-    settings: ColliderSettings,
-) -> Box<dyn WorldCollider> {
-    match config.world_collision_strategy {
-        Strategy::Hybrid => Box::new(HybridOctreeCollider::with_settings(terrain, settings)),
-    }
 }
 
 /// What the terrain's colliders are given, as any collider would be.
@@ -82,8 +101,10 @@ impl Default for ColliderSettings {
 }
 
 impl ColliderSettings {
-    pub(super) fn collider(&self, shape: SharedShape) -> ColliderBuilder {
+    pub(super) fn collider(&self, shape: SharedShape, surface: Surface) -> ColliderBuilder {
         ColliderBuilder::new(shape)
+            .friction(narrow_real(surface.friction))
+            .restitution(narrow_real(surface.restitution))
             .collision_groups(self.collision_groups)
             .solver_groups(self.solver_groups)
             .active_events(self.active_events)

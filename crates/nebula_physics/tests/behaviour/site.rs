@@ -1,5 +1,6 @@
 //! Places to build on, so that one test serves every kind of grid.
 
+use nebula_physics::Strategy;
 use nebula_voxel::glam::{DMat3, DQuat};
 use nebula_voxel::*;
 
@@ -10,28 +11,69 @@ pub const AIR: MaterialId = MaterialId::AIR;
 #[derive(Clone)]
 pub struct Site {
     pub grid: Grid,
+    pub strategy: Strategy,
     base: IVec3,
 }
 
 impl std::fmt::Debug for Site {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "{} m voxels at {:.1}", self.grid.voxel_size(), self.point([0.0; 3]).0)
+        write!(
+            f,
+            "{:?} on {} m voxels at {:.1}",
+            self.strategy,
+            self.grid.voxel_size(),
+            self.point([0.0; 3]).0
+        )
     }
 }
 
 impl Site {
+    fn new(grid: Grid, base: IVec3) -> Self {
+        Self { grid, strategy: Strategy::Hybrid, base }
+    }
+
+    pub fn on(self, strategy: Strategy) -> Self {
+        Self { strategy, ..self }
+    }
+
+    /// For each strategy that stores triangles: the flat sites, and a corner, an edge and the middle of a
+    /// face on each planet. Only the smallest planet fits in one mesh, and has one site.
+    pub fn meshed(voxel_size: f64) -> Vec<Self> {
+        let planets = Self::planets(voxel_size)
+            .into_iter()
+            .enumerate()
+            .filter(|(index, _)| [0, 4, 11].contains(&(index % 21)));
+        let sites =
+            Vec::from_iter(Self::flat(voxel_size).into_iter().chain(planets.map(|(_, site)| site)));
+        let all = Strategy::ALL[1..]
+            .iter()
+            .flat_map(|&strategy| sites.iter().map(move |site| site.clone().on(strategy)));
+        all.filter(|site| {
+            site.strategy != Strategy::Monolithic
+                || site.grid.is_aligned()
+                || site.base == sites[3].base
+        })
+        .collect()
+    }
+
+    /// This site, or the nearest place that is `reach` cells in from the edges of the cube.
+    pub fn inward(self, reach: i32) -> Self {
+        let inner = self.face().grown(-reach).with_layers(self.base.y..self.base.y + 1);
+        Self { base: inner.clamp(Cell(self.base)).0, ..self }
+    }
+
     /// Flat sites: at the origin, at negative coordinates, and just short of a brick's border.
     pub fn flat(voxel_size: f64) -> Vec<Self> {
         let grid = Grid::flat(voxel_size).unwrap();
         let moved = grid.clone().with_origin([0.37, -2.1, 5.53]).unwrap();
-        let site = |grid: &Grid, base: [i32; 3]| Self { grid: grid.clone(), base: base.into() };
+        let site = |grid: &Grid, base: [i32; 3]| Self::new(grid.clone(), base.into());
         vec![site(&grid, [0; 3]), site(&grid, [-48, -16, -33]), site(&moved, [15, 7, -1])]
     }
 
     /// A level floor whose walls meet at 60° and 120°.
     pub fn sheared(voxel_size: f64) -> Self {
         let edges = DMat3::from_cols(DVec3::X, DVec3::Y, DVec3::new(0.5, 0.0, 0.75f64.sqrt()));
-        Self { grid: Grid::sheared(edges * voxel_size).unwrap(), base: IVec3::new(-5, 3, 14) }
+        Self::new(Grid::sheared(edges * voxel_size).unwrap(), IVec3::new(-5, 3, 14))
     }
 
     /// On planets of three sizes: the middle of a face, all 12 edges and all 8 corners of the cube.
@@ -46,7 +88,7 @@ impl Site {
         let site = |grid: &Grid, direction: &DVec3| {
             let base =
                 grid.to_grid(direction.normalize() * grid.radius().unwrap()).0.round().as_ivec3();
-            Self { grid: grid.clone(), base }
+            Self::new(grid.clone(), base)
         };
         grids
             .flat_map(|grid| {
@@ -64,16 +106,7 @@ impl Site {
     /// Those of [`Self::all`] that a built thing keeps its shape on. Where a site is on an edge or
     /// a corner of the cube, this is a place `reach` cells in from there.
     pub fn inland(voxel_size: f64, reach: i32) -> Vec<Self> {
-        let inward = |site: Self| {
-            let base = site
-                .face()
-                .grown(-reach)
-                .with_layers(site.base.y..site.base.y + 1)
-                .clamp(Cell(site.base))
-                .0;
-            Self { base, ..site }
-        };
-        Self::all(voxel_size).into_iter().map(inward).collect()
+        Self::all(voxel_size).into_iter().map(|site| site.inward(reach)).collect()
     }
 
     /// Those of [`Self::all`], with each corner of the cube moved `reach` cells along one of its
@@ -127,6 +160,12 @@ impl Site {
         floor + self.grid.up(floor) * height
     }
 
+    /// How far the ground that bodies meet may lie under the true one.
+    pub fn sag(&self) -> f64 {
+        let has_facets = self.strategy != Strategy::Hybrid && self.grid.radius().is_some();
+        if has_facets { 0.01 * self.grid.voxel_size() } else { 0.0 }
+    }
+
     /// Metres over the floor.
     pub fn height(&self, point: WorldPoint) -> f64 {
         self.grid.height(point) - self.grid.height(self.point([0.0; 3]))
@@ -148,7 +187,7 @@ impl Site {
 
     pub fn fill(&self, terrain: &Terrain, min: [i32; 3], max: [i32; 3], material: MaterialId) {
         let (region, face) = (RegionBounds::new(min, max).translated(self.base), self.face());
-        let set = |cells| terrain.apply(&Edit::cells(cells, material)).unwrap();
+        let set = |cells| _ = terrain.apply(&Edit::cells(cells, material)).unwrap();
         region.intersection(&face).into_iter().for_each(set);
         for side in [Face::NegX, Face::PosX, Face::NegZ, Face::PosZ]
             .into_iter()
@@ -175,7 +214,9 @@ impl Site {
 
     pub fn floor_of(&self, thickness: i32, materials: Materials) -> Terrain {
         let terrain = Terrain::builder(self.grid.clone(), ()).materials(materials).build();
-        for cells in self.grid.regions() {
+        let is_bounded = self.strategy == Strategy::Monolithic && self.grid.radius().is_none();
+        let plot = RegionBounds::from_cell(Cell(self.base)).grown(320);
+        for cells in self.grid.regions().map(|cells| if is_bounded { plot } else { cells }) {
             terrain
                 .apply(&Edit::cells(cells.with_layers(self.base.y - thickness..self.base.y), ROCK))
                 .unwrap();

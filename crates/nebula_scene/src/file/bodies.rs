@@ -1,6 +1,7 @@
 //! `[[body]]` and `[[scatter]]`.
 
 use super::Cause;
+use super::models::{ModelTable, Models};
 use super::place::{Ground, Place};
 use super::values::{Amount, List, Number, Triple, exactly_one, rotation};
 use crate::{Body, Form};
@@ -23,6 +24,7 @@ const MAX_RETRIES: usize = 500;
 fn check(form: &Form, grid: &Grid) -> Result<(), Cause> {
     let least = match *form {
         Form::Cuboid { half_extents } => half_extents.min_element(),
+        Form::Model(ref model) => model.half_extents.min_element(),
         Form::Capsule { half_height: 0.0, radius } | Form::Ball { radius } => radius,
         Form::Capsule { half_height, radius }
         | Form::Cylinder { half_height, radius }
@@ -48,6 +50,7 @@ pub(super) struct BodyTable {
     capsule: Option<List<Number, 2>>,
     cylinder: Option<List<Number, 2>>,
     cone: Option<List<Number, 2>>,
+    model: Option<ModelTable>,
     position: Place,
     above_ground: Option<Number>,
     rotation: Option<Triple>,
@@ -61,7 +64,7 @@ pub(super) struct BodyTable {
 }
 
 impl BodyTable {
-    fn form(&self) -> Result<Form, Cause> {
+    fn form(&self, models: &mut Models) -> Result<Form, Cause> {
         let axial = |sizes: Option<List<Number, 2>>| sizes.map(|List([a, b])| (a.0, b.0));
         let forms = [
             self.cuboid.map(|half| Form::Cuboid { half_extents: half.0 }),
@@ -70,20 +73,15 @@ impl BodyTable {
             axial(self.cylinder)
                 .map(|(half_height, radius)| Form::Cylinder { half_height, radius }),
             axial(self.cone).map(|(half_height, radius)| Form::Cone { half_height, radius }),
+            self.model.as_ref().map(|table| models.get(table)).transpose()?.map(Form::Model),
         ];
-        exactly_one("`cuboid`, `ball`, `capsule`, `cylinder` and `cone`", forms)
+        exactly_one("`cuboid`, `ball`, `capsule`, `cylinder`, `cone` and `model`", forms)
     }
 
-    pub fn body(&self, ground: &Ground) -> Result<Body, Cause> {
-        let (form, mut position) = (self.form()?, ground.locate(self.position)?);
+    pub fn body(&self, ground: &Ground, models: &mut Models) -> Result<Body, Cause> {
+        let form = self.form(models)?;
         check(&form, ground.grid())?;
-        if let Some(height) =
-            self.above_ground.map(|height| height.0).or(self.position.above_ground())
-        {
-            position = ground
-                .above(position, form.reach(), height)
-                .ok_or("there is no ground at its position")?;
-        }
+        let position = ground.place(self.position, self.above_ground, form.reach())?;
         let usual = Body::new(form, position);
         let upright = if let Place::OnPlanet(_) = self.position {
             ground.grid().up_frame(position)

@@ -18,6 +18,7 @@ pub(super) struct EditTable {
     #[serde(rename = "box")]
     cuboid: Option<BoxTable>,
     sphere: Option<SphereTable>,
+    capsule: Option<CapsuleTable>,
     material: u16,
 }
 
@@ -35,6 +36,14 @@ struct SphereTable {
     radius: Number,
 }
 
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct CapsuleTable {
+    from: Place,
+    to: Place,
+    radius: Number,
+}
+
 impl EditTable {
     pub fn edit(&self, ground: &Ground) -> Result<TimedEdit, Cause> {
         let material = MaterialId(self.material);
@@ -42,7 +51,18 @@ impl EditTable {
         let sphere = self.sphere.map(|shape| {
             ground.locate(shape.center).map(|center| Edit::sphere(center, shape.radius.0, material))
         });
-        let edit = exactly_one("`box` and `sphere`", [cuboid, sphere.transpose()?])?;
+        let capsule = self.capsule.map(|CapsuleTable { from, to, radius }| {
+            Ok::<_, Cause>(Edit::capsule(
+                ground.locate(from)?,
+                ground.locate(to)?,
+                radius.0,
+                material,
+            ))
+        });
+        let edit = exactly_one(
+            "`box`, `sphere` and `capsule`",
+            [cuboid, sphere.transpose()?, capsule.transpose()?],
+        )?;
         edit.check(ground.grid())?;
         Ok(TimedEdit { step: self.step, edit })
     }

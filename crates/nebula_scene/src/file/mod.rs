@@ -1,7 +1,9 @@
 //! The scene file: each table, its keys and their checks.
 
 mod bodies;
+mod characters;
 mod events;
+mod models;
 mod place;
 mod values;
 mod world;
@@ -35,6 +37,8 @@ struct SceneFile {
     body: Vec<Spanned<bodies::BodyTable>>,
     #[serde(default)]
     scatter: Vec<Spanned<bodies::ScatterTable>>,
+    #[serde(default)]
+    character: Vec<Spanned<characters::CharacterTable>>,
     #[serde(default)]
     push: Vec<Spanned<events::PushTable>>,
     #[serde(default)]
@@ -112,7 +116,7 @@ impl SceneFile {
             }
             scene.steps = steps.into_inner();
         }
-        within("physics", self.physics.check().map_err(Cause::from))?;
+        within("physics", self.physics.check(&scene.terrain()).map_err(Cause::from))?;
         scene.physics = self.physics;
         if let Some(planet) = self.world.preset().filter(|_| !sets_gravity(text)) {
             scene.physics.gravity = planet.gravity;
@@ -123,7 +127,9 @@ impl SceneFile {
         scene.edits.sort_by_key(|edit| edit.step);
 
         let ground = Ground::new(&scene);
-        let mut bodies = each("body", &self.body, |table| table.body(&ground))?;
+        let mut models = models::Models::new(folder, scene.grid.voxel_size());
+        let mut bodies = each("body", &self.body, |table| table.body(&ground, &mut models))?;
+        let characters = each("character", &self.character, |table| table.character(&ground))?;
         bodies.extend(
             each("scatter", &self.scatter, |table| table.bodies(&ground))?.into_iter().flatten(),
         );
@@ -131,6 +137,6 @@ impl SceneFile {
         pushes.sort_by_key(|push| push.step);
         let rays = each("ray", &self.ray, |table| table.ray(&ground))?;
         let camera = within("camera", self.camera.camera(&ground))?;
-        Ok(Scene { bodies, pushes, rays, camera, ..scene })
+        Ok(Scene { bodies, characters, pushes, rays, camera, ..scene })
     }
 }

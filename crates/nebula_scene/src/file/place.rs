@@ -87,6 +87,20 @@ impl<'a> Ground<'a> {
         Some(clear + self.grid().up(clear) * height)
     }
 
+    /// Where a thing that reaches `reach` from its middle goes, given its `position` and `above_ground` keys.
+    pub fn place(
+        &self,
+        position: Place,
+        above_ground: Option<Number>,
+        reach: f64,
+    ) -> Result<WorldPoint, Cause> {
+        let point = self.locate(position)?;
+        let Some(height) = above_ground.map(|height| height.0).or(position.above_ground()) else {
+            return Ok(point);
+        };
+        Ok(self.above(point, reach, height).ok_or("there is no ground at its position")?)
+    }
+
     pub fn locate(&self, place: Place) -> Result<WorldPoint, Cause> {
         let PlanetPlace { latitude, longitude, height, above_ground } = match place {
             Place::Point(point) => return Ok(point),

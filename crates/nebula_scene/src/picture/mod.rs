@@ -3,8 +3,8 @@
 mod shade;
 mod view;
 
-use crate::{BodyState, Scene};
-use nebula_voxel::{DVec3, Material, MaterialId, Terrain, WorldPoint};
+use crate::Scene;
+use nebula_voxel::{DVec3, Material, MaterialId, Terrain, WorldBox, WorldPoint};
 use rayon::prelude::*;
 use shade::Shader;
 use view::View;
@@ -39,7 +39,7 @@ pub(crate) fn draw(
     scene: &Scene,
     terrain: &Terrain,
     edits_done: usize,
-    bodies: &[BodyState],
+    bodies: &[WorldBox],
     cast: &BodyCaster,
 ) -> Picture {
     let (solid, visible) =

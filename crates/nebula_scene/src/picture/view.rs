@@ -1,7 +1,7 @@
 //! Where a picture is taken from.
 
-use crate::{BodyState, Scene};
-use nebula_voxel::{DVec3, EditShape, Snapshot, WorldBox, WorldPoint};
+use crate::Scene;
+use nebula_voxel::{DVec3, Snapshot, WorldBox, WorldPoint};
 
 /// A world that is wider than this, in cells, is too wide to be framed whole.
 const WIDEST: i32 = 1 << 14;
@@ -23,7 +23,7 @@ pub(super) struct View {
 }
 
 impl View {
-    pub fn new(scene: &Scene, terrain: &Snapshot, bodies: &[BodyState]) -> Self {
+    pub fn new(scene: &Scene, terrain: &Snapshot, bodies: &[WorldBox]) -> Self {
         let (camera, mut subject) = (&scene.camera, subject(scene, terrain, bodies));
         if let Some(radius) =
             scene.grid.radius().filter(|&radius| subject.size().max_element() > radius / 2.0)
@@ -87,11 +87,9 @@ impl View {
 }
 
 /// What should be in view: the bodies, or else the world if it is small, or else some of its ground.
-fn subject(scene: &Scene, terrain: &Snapshot, bodies: &[BodyState]) -> WorldBox {
+fn subject(scene: &Scene, terrain: &Snapshot, bodies: &[WorldBox]) -> WorldBox {
     let grid = &scene.grid;
-    let around = |(state, body): (&BodyState, &crate::Body)| {
-        WorldBox::around(state.position, DVec3::splat(2.0 * body.form.reach()))
-    };
+
     // Bodies that fell off the world would drag the view down with them.
     let is_grounded = |bounds: &WorldBox| {
         terrain.cast_ray(bounds.center(), -grid.up(bounds.center()), f64::INFINITY).is_some()
@@ -100,13 +98,7 @@ fn subject(scene: &Scene, terrain: &Snapshot, bodies: &[BodyState]) -> WorldBox 
     let of_world = || {
         grid.radius().is_none().then_some(())?;
         let cells = Some(scene.source.region(grid)).filter(|cells| !cells.is_empty());
-        let edits = scene.edits.iter().filter_map(|timed| match timed.edit.shape {
-            EditShape::Box(bounds) => Some(bounds),
-            EditShape::Sphere { center, radius } => {
-                Some(WorldBox::around(center, DVec3::splat(radius)))
-            }
-            _ => None,
-        });
+        let edits = scene.edits.iter().filter_map(|timed| timed.edit.bounds(grid).ok());
         let world =
             all(&mut cells.map(|cells| grid.bounding_box(&cells)).into_iter().chain(edits))?;
         (world.size().max_element() <= f64::from(WIDEST) * grid.voxel_size()).then_some(world)
@@ -119,7 +111,10 @@ fn subject(scene: &Scene, terrain: &Snapshot, bodies: &[BodyState]) -> WorldBox 
             terrain.surface(WorldPoint::default()).map_or(WorldPoint::default(), |hit| hit.point);
         WorldBox::around(middle, DVec3::splat(64.0 * grid.voxel_size()))
     };
-    all(&mut bodies.iter().zip(&scene.bodies).map(around).filter(is_grounded))
-        .or_else(of_world)
-        .unwrap_or_else(some_ground)
+    all(&mut bodies
+        .iter()
+        .map(|body| WorldBox::around(body.center(), body.size()))
+        .filter(is_grounded))
+    .or_else(of_world)
+    .unwrap_or_else(some_ground)
 }

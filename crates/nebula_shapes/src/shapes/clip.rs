@@ -1,9 +1,9 @@
 //! The points where a convex part meets a block.
 
-use super::part::{Core, Outline, Part, closest_on_segment};
+use super::part::{Core, Outline, Part};
 use super::tolerance::ALONGSIDE;
 use nebula_voxel::DVec3;
-use nebula_voxel::convex::{Block, Separation};
+use nebula_voxel::convex::{Block, Separation, closest_on_segment};
 
 /// Cuts the part's side that faces the block down to the block's face, as seen along the normal.
 /// Gives each corner of what is left that is within `reach`: its place on the part's surface, and

@@ -265,6 +265,9 @@ impl<M: Default, C: Default + Copy> PersistentQueryDispatcher<M, C> for TerrainD
         workspace: &mut Option<ContactManifoldsWorkspace>,
     ) -> Result<(), Unsupported> {
         let (terrain, shape, body_first) = sort(g1, g2)?;
+        if !terrain.makes_contacts() {
+            return Ok(());
+        }
         let placement = &Placement::of_body(pos12, body_first, terrain.origin().0);
         let mut encounter = Encounter {
             terrain,

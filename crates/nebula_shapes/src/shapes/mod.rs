@@ -6,6 +6,7 @@ mod body;
 mod buried;
 mod cast;
 mod clip;
+mod composite;
 mod contacts;
 pub mod convert;
 mod dispatcher;
@@ -15,14 +16,19 @@ mod part;
 mod placement;
 mod proximity;
 mod rigid_motion;
+mod rim;
 mod separation;
 mod terrain_shape;
 mod tolerance;
+mod triangles;
 
 use super::parry;
 
+pub use composite::{TerrainPartId, VoxelTerrainCollider};
 pub use dispatcher::TerrainDispatcher;
-pub use terrain_shape::{Surface, TerrainShape};
+pub use rim::Rim;
+pub use terrain_shape::TerrainShape;
+pub use triangles::{face_to_triangles, mesh_bytes, stock_mesh};
 
 /// Calls a function that is generic over the kind of block, with the kind that suits a grid.
 macro_rules! on_blocks {

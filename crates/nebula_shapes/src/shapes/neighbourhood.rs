@@ -4,7 +4,7 @@ use super::contacts::Encounter;
 use super::placement::Placement;
 use crate::ledger::Account;
 use nebula_voxel::convex::{Block, Convex, Plane};
-use nebula_voxel::{DVec3, Phase, RegionBounds, Revision, Terrain, WorldBox};
+use nebula_voxel::{Change, DVec3, Phase, RegionBounds, Revision, Terrain, WorldBox};
 use smallvec::SmallVec;
 
 /// How far a body may stray before its blocks are read again, as a share of its width. More means
@@ -120,7 +120,8 @@ impl<B: Block> Neighbourhood<B> {
     /// Returns whether the edits since the last reading all missed the zone.
     fn catch_up(&mut self, terrain: &Terrain) -> bool {
         let mut missed = true;
-        let check = |change: &WorldBox| missed &= change.intersection(&self.zone.bounds).is_none();
+        let check =
+            |change: &Change| missed &= change.bounds.intersection(&self.zone.bounds).is_none();
         self.revision = terrain.changes_since(self.revision, check);
         missed
     }

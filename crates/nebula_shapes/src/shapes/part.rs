@@ -7,7 +7,7 @@ use super::placement::Placement;
 use super::tolerance::FLUSH;
 use crate::gjk::{self, Vertex};
 use arrayvec::ArrayVec;
-use nebula_voxel::convex::{Block, Convex, OrientedBox};
+use nebula_voxel::convex::{Block, Convex, OrientedBox, closest_on_segment};
 use nebula_voxel::{DVec3, WorldBox};
 use std::borrow::Cow;
 
@@ -193,15 +193,6 @@ impl<C: Core> Part<C> {
             }
         })
     }
-}
-
-/// The point from `from` to `to` that is nearest to `point`.
-#[inline]
-pub(super) fn closest_on_segment(point: DVec3, from: DVec3, to: DVec3) -> DVec3 {
-    let along = to - from;
-    from + along
-        * ((point - from).dot(along) / along.length_squared().max(f64::MIN_POSITIVE))
-            .clamp(0.0, 1.0)
 }
 
 impl<C: Core> Convex for Part<C> {

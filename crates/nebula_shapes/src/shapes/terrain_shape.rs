@@ -7,31 +7,28 @@ use super::parry::bounding_volume::{Aabb, BoundingSphere};
 use super::parry::mass_properties::MassProperties;
 use super::parry::math::{Pose, Real, Vector};
 use super::parry::query::{PointProjection, PointQuery, Ray, RayCast, RayIntersection};
-use super::parry::shape::{FeatureId, Shape, ShapeType, TypedShape};
+use super::parry::shape::{CompositeShape, FeatureId, Shape, ShapeType, TypedShape};
 use super::placement::Placement;
 use super::tolerance::{COINCIDENT, FLUSH, SURFACE_OVERLAP};
-use super::{on_blocks, proximity};
+use super::{VoxelTerrainCollider, on_blocks, proximity};
 use crate::ledger::{Account, Ledger};
-use nebula_voxel::{DVec3, Material, Phase, RegionBounds, Terrain, WorldPoint};
+use nebula_voxel::{DVec3, Phase, RegionBounds, Surface, Terrain, WorldPoint};
 use smallvec::SmallVec;
+use std::sync::Arc;
 
 /// With this lever arm, in metres, Rapier reuses contacts until a body turns by a tenth of a degree:
 /// while it rests or slides, but not while it rolls, when stale contacts would make it bob.
 const REUSE_ARM: Real = 30.0;
 
-/// How a material behaves in a contact.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Surface {
-    /// As [`Material::friction`].
-    pub friction: f64,
-    /// As [`Material::restitution`].
-    pub restitution: f64,
-}
-
-impl From<&Material> for Surface {
-    fn from(material: &Material) -> Self {
-        Self { friction: material.friction, restitution: material.restitution }
-    }
+/// What a shape answers.
+#[derive(Clone, Debug)]
+enum Role {
+    /// Contacts on its own surface, and every query.
+    Primary,
+    /// Contacts on its own surface.
+    Secondary,
+    RaysAndPoints,
+    Footing(Arc<VoxelTerrainCollider>),
 }
 
 /// A whole terrain as a shape. It follows the terrain's edits and stores no geometry.
@@ -44,7 +41,7 @@ pub struct TerrainShape {
     origin: WorldPoint,
     /// If set, it makes contacts only on materials with this surface.
     surface: Option<Surface>,
-    is_primary: bool,
+    role: Role,
     is_first_in_pairs: bool,
     pair_bytes: Ledger,
 }
@@ -56,7 +53,7 @@ impl TerrainShape {
             terrain,
             origin,
             surface: None,
-            is_primary: true,
+            role: Role::Primary,
             is_first_in_pairs: false,
             pair_bytes: Ledger::default(),
         }
@@ -78,20 +75,26 @@ impl TerrainShape {
     /// A collider has one friction and restitution, so each shape makes only the contacts on its
     /// own materials. The first also answers every query, for all of them.
     pub fn by_surface(&self) -> Vec<(Surface, Self)> {
-        let solids =
-            self.terrain.materials().iter().map(|(_, material)| material).filter(|m| m.solid);
-        let mut surfaces = Vec::new();
-        // Ids that are not in the table have the default surface.
-        for surface in solids.map(Surface::from).chain([Surface::from(&Material::default())]) {
-            if !surfaces.contains(&surface) {
-                surfaces.push(surface);
-            }
-        }
+        let surfaces = self.terrain.materials().surfaces();
         let shape = |(index, &surface)| {
+            let role = if index == 0 { Role::Primary } else { Role::Secondary };
             let only = (surfaces.len() > 1).then_some(surface);
-            (surface, Self { surface: only, is_primary: index == 0, ..self.clone() })
+            (surface, Self { surface: only, role, ..self.clone() })
         };
         surfaces.iter().enumerate().map(shape).collect()
+    }
+
+    /// This shape, answering rays and point queries and nothing else, with or without the dispatcher.
+    pub fn for_rays_and_points(&self) -> Self {
+        Self { role: Role::RaysAndPoints, ..self.clone() }
+    }
+
+    /// A shape that is `ground` to Parry's own dispatcher, and nothing to the terrain's or to any ray.
+    ///
+    /// Rapier's character controller tests for ground with Parry's dispatcher, whichever the world has.
+    /// This gives that test something to find, and changes no contact, event or query.
+    pub fn footing(&self, ground: VoxelTerrainCollider) -> Self {
+        Self { role: Role::Footing(Arc::new(ground)), is_first_in_pairs: false, ..self.clone() }
     }
 
     /// The terrain that it stands for.
@@ -141,12 +144,24 @@ impl TerrainShape {
 
     /// The whole grid, since an edit may put ground anywhere in it.
     fn bounds(&self) -> Aabb {
+        if let Role::Footing(ground) = &self.role {
+            return ground.compute_local_aabb();
+        }
         narrow_box(&self.terrain.grid().bounds().translated(-self.origin.0))
     }
 
     #[inline]
     pub(super) fn is_primary(&self) -> bool {
-        self.is_primary
+        matches!(self.role, Role::Primary)
+    }
+
+    #[inline]
+    pub(super) fn makes_contacts(&self) -> bool {
+        matches!(self.role, Role::Primary | Role::Secondary)
+    }
+
+    fn answers_rays_and_points(&self) -> bool {
+        matches!(self.role, Role::Primary | Role::RaysAndPoints)
     }
 
     /// Whether a contact at this point on `cells` is this shape's to make.
@@ -182,7 +197,7 @@ impl RayCast for TerrainShape {
         max_time: Real,
         solid: bool,
     ) -> Option<RayIntersection> {
-        if !self.is_primary {
+        if !self.answers_rays_and_points() {
             return None;
         }
         let (terrain, origin, direction) =
@@ -206,7 +221,7 @@ impl PointQuery for TerrainShape {
         solid: bool,
         max_distance: Real,
     ) -> Option<PointProjection> {
-        if !self.is_primary {
+        if !self.answers_rays_and_points() {
             return None;
         }
         let (terrain, place) = (self.terrain.snapshot(), self.origin.0 + wide(point));
@@ -234,6 +249,10 @@ impl PointQuery for TerrainShape {
     }
 
     fn project_local_point_and_get_feature(&self, point: Vector) -> (PointProjection, FeatureId) {
+        // This is how Parry's own dispatcher would make contacts with balls.
+        if !self.is_primary() {
+            return (PointProjection::new(false, Vector::splat(Real::MAX)), FeatureId::Unknown);
+        }
         (self.project_local_point(point, false), FeatureId::Unknown)
     }
 
@@ -277,6 +296,10 @@ impl Shape for TerrainShape {
 
     fn as_typed_shape(&self) -> TypedShape<'_> {
         TypedShape::Custom(self)
+    }
+
+    fn as_composite_shape(&self) -> Option<&(dyn CompositeShape + Sync)> {
+        if let Role::Footing(ground) = &self.role { Some(&**ground) } else { None }
     }
 
     fn ccd_thickness(&self) -> Real {

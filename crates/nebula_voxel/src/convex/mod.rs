@@ -125,6 +125,14 @@ pub fn box_face_penetration(shape: &impl Convex, face: &Plane) -> f64 {
     (face.offset - shape.lowest(face.normal)).max(0.0)
 }
 
+/// The point from `from` to `to` that is nearest to `point`.
+#[inline]
+pub fn closest_on_segment(point: DVec3, from: DVec3, to: DVec3) -> DVec3 {
+    let along = to - from;
+    let share = (point - from).dot(along) / along.length_squared().max(f64::MIN_POSITIVE);
+    from + along * share.clamp(0.0, 1.0)
+}
+
 impl Convex for WorldBox {
     fn bounds(&self) -> WorldBox {
         *self

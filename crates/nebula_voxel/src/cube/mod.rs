@@ -75,11 +75,27 @@ impl Cube {
             for &(cell, material) in group {
                 brick[cell] = material;
             }
-            let place = RegionBounds::octant(group[0].0, brick::LEVEL);
-            cube.grow_around(&place);
-            cube.root = cube.root.with_brick(&cube.span, &place, Node::leaf(&brick));
+            cube.set_brick(&RegionBounds::octant(group[0].0, brick::LEVEL), Node::leaf(&brick));
         }
         cube
+    }
+
+    /// Replaces a brick of a [centred](Self::centered) cube, which grows to hold it.
+    pub(crate) fn set_brick(&mut self, place: &RegionBounds, leaf: Node) {
+        self.grow_around(place);
+        self.root = self.root.with_brick(&self.span, place, leaf);
+    }
+
+    /// Whether a glance shows that `other` has the same cells in `region`.
+    pub(crate) fn is_same_in(&self, other: &Self, region: &RegionBounds) -> bool {
+        let spread = (region.min.0 ^ (region.max.0 - 1)).as_uvec3().max_element();
+        let level = (32 - spread.leading_zeros() as u8).max(brick::LEVEL);
+        let identity = |cube: &Self| match cube.span.intersection(region) {
+            None => Some(Node::AIR.identity()),
+            Some(_) if 2 << u64::from(level) > i64::from(cube.span.size().x) => None,
+            Some(_) => Some(cube.descend(region.min, level).0.identity()),
+        };
+        identity(self).is_some_and(|own| Some(own) == identity(other))
     }
 
     /// Doubles a [centred](Self::centered) cube until it encloses `region`.

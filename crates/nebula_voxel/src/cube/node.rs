@@ -45,7 +45,34 @@ impl Node {
     pub const AIR: Self = Self::Uniform(MaterialId::AIR);
 
     pub fn leaf(cells: &BrickCells) -> Self {
-        let brick = Brick::pack(cells);
+        Self::of_brick(Brick::pack(cells))
+    }
+
+    /// A leaf with the `chosen` cells set.
+    pub(super) fn painted(&self, chosen: &Mask, material: MaterialId) -> Self {
+        let only = match self {
+            _ if chosen == Mask::EMPTY => return self.clone(),
+            Self::Brick(brick) => brick.only_material(),
+            Self::Uniform(MaterialId::AIR) => Some(material),
+            uniform => Some(uniform.topmost()),
+        };
+        // One material over air is only a mask, and digs in untouched ground are all like that.
+        match only {
+            Some(only) if material == MaterialId::AIR => {
+                Self::of_brick(Brick::of_mask(self.filled().edited(chosen, Mask::EMPTY), only))
+            }
+            Some(only) if material == only => {
+                Self::of_brick(Brick::of_mask(self.filled().edited(Mask::EMPTY, chosen), only))
+            }
+            _ => {
+                let mut cells = self.unpack();
+                chosen.for_each(|cell| cells[cell] = material);
+                Self::leaf(&cells)
+            }
+        }
+    }
+
+    fn of_brick(brick: Brick) -> Self {
         brick.uniform().map_or_else(|| Self::Brick(Arc::new(brick)), Self::Uniform)
     }
 
@@ -81,7 +108,7 @@ impl Node {
         match self {
             Self::Uniform(MaterialId::AIR) => 0,
             Self::Uniform(_) => (span.size().x as u128).pow(3),
-            Self::Brick(brick) => brick.filled.count().into(),
+            Self::Brick(brick) => brick.count.into(),
             Self::Branch(branch) => branch.count,
         }
     }

@@ -1,8 +1,9 @@
 //! Sets the cells of a shape in an octree.
 
 use super::node::{Identity, Node, child_span, is_brick};
-use crate::{BrickCells, MaterialId, RegionBounds};
-use std::collections::HashMap;
+use crate::brick::Mask;
+use crate::{Cell, MaterialId, RegionBounds};
+use foldhash::HashMap;
 
 /// A set of cells to paint.
 pub(crate) trait Stencil {
@@ -13,8 +14,18 @@ pub(crate) trait Stencil {
     fn bounds(&self) -> RegionBounds;
 
     /// Whether the cells of `region`, which is inside the bounds, are all in the set or all out
-    /// of it. `None` means that it may be some of each, and is no answer for a single cell.
+    /// of it. `None` means that it may be some of each.
     fn covers(&self, region: &RegionBounds) -> Option<bool>;
+
+    /// Whether a cell inside the bounds is in the set.
+    fn contains(&self, _: Cell) -> bool {
+        true
+    }
+
+    /// Up to this many cells are quicker to test one by one than by halves.
+    fn batch(&self) -> i32 {
+        1
+    }
 }
 
 impl Stencil for RegionBounds {
@@ -35,7 +46,7 @@ pub(super) fn paint(
     stencil: &impl Stencil,
     material: MaterialId,
 ) -> Node {
-    Painter { stencil, material, done: HashMap::new() }.node(node, span)
+    Painter { stencil, material, done: HashMap::default() }.node(node, span)
 }
 
 struct Painter<'a, S> {
@@ -63,9 +74,9 @@ impl<S: Stencil> Painter<'_, S> {
             return painted.clone();
         }
         let painted = if is_brick(span) {
-            let mut cells = node.unpack();
-            self.cells(&mut cells, &part);
-            Node::leaf(&cells)
+            let mut chosen = Mask::EMPTY.clone();
+            self.choose(&mut chosen, &part);
+            node.painted(&chosen, self.material)
         } else {
             let child = |index| self.node(node.child(index), &child_span(span, index));
             Node::branch(span, std::array::from_fn(child))
@@ -76,11 +87,14 @@ impl<S: Stencil> Painter<'_, S> {
         painted
     }
 
-    fn cells(&self, cells: &mut BrickCells, part: &RegionBounds) {
+    fn choose(&self, chosen: &mut Mask, part: &RegionBounds) {
         match self.stencil.covers(part) {
-            Some(true) => part.cells().for_each(|cell| cells[cell] = self.material),
+            Some(true) => chosen.add(part, |_| true),
             Some(false) => {}
-            None => part.split().iter().for_each(|half| self.cells(cells, half)),
+            None if part.size().element_product() <= self.stencil.batch() => {
+                chosen.add(part, |cell| self.stencil.contains(cell))
+            }
+            None => part.split().iter().for_each(|half| self.choose(chosen, half)),
         }
     }
 }

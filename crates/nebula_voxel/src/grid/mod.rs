@@ -5,8 +5,10 @@ mod flat;
 mod path;
 mod planet;
 mod planet_path;
+mod unfold;
 
 pub(crate) use path::{Crossing, RayPath, Tracer};
+pub(crate) use unfold::Fold;
 
 use crate::convex::{Convex, SlantedBlock};
 use crate::error::{Error, require_finite};

@@ -1,6 +1,6 @@
 //! Where the ground is.
 
-use crate::{RayHit, Snapshot, WorldBox, WorldPoint};
+use crate::{Cell, RayHit, Snapshot, WorldBox, WorldPoint};
 use glam::DVec3;
 
 impl Snapshot {
@@ -19,6 +19,22 @@ impl Snapshot {
     /// The [height](crate::Grid::height) of the highest ground above or below `place`.
     pub fn surface_height(&self, place: impl Into<WorldPoint>) -> Option<f64> {
         self.surface(place).map(|hit| self.grid().height(hit.point))
+    }
+
+    /// The solid cell that a point on the ground belongs to, given the normal there. The point may be
+    /// a little off, as those of contacts and of facets are.
+    pub fn cell_under(&self, point: impl Into<WorldPoint>, normal: DVec3) -> Option<Cell> {
+        let (point, size) = (point.into(), self.grid().voxel_size());
+        let (u, v) = normal
+            .try_normalize()
+            .map_or((DVec3::X, DVec3::Z), |normal| normal.any_orthonormal_pair());
+        let around = [DVec3::ZERO, u, -u, v, -v, u + v, u - v, v - u, -u - v];
+        let probes = [0.001, 0.02, 0.3]
+            .into_iter()
+            .flat_map(|depth| around.map(|side| (side - normal) * depth * size));
+        probes
+            .map(|offset| self.grid().to_grid(point + offset).cell())
+            .find(|&cell| self.is_solid(cell))
     }
 
     /// The lowest point over the [surface](Self::surface) at `place` that has no solid within

@@ -71,7 +71,7 @@ pub(super) struct Base {
     pub materials: Materials,
     source: Box<dyn Source>,
     /// The cells that the source fills.
-    bounds: RegionBounds,
+    pub bounds: RegionBounds,
     cache: Cache<Octant, Generated, Bytes>,
 }
 

@@ -1,13 +1,15 @@
 //! A source and its edits, shared between threads and physics worlds.
 
 mod base;
+mod layers;
 mod snapshot;
 
 pub(crate) use base::Octant;
 pub use snapshot::Snapshot;
 
 use crate::{
-    BoxSweep, Edit, Error, Grid, MaterialId, Materials, RayHit, Source, WorldBox, WorldPoint,
+    BoxSweep, Edit, EditReport, Error, Grid, MaterialId, Materials, RayHit, RegionBounds, Source,
+    WorldBox, WorldPoint,
 };
 use base::Base;
 use glam::DVec3;
@@ -36,8 +38,23 @@ struct Shared {
 
 struct Latest {
     snapshot: Snapshot,
-    /// The bounds of the last edits, oldest first.
-    log: VecDeque<WorldBox>,
+    /// The last edits, oldest first.
+    log: VecDeque<Change>,
+}
+
+/// A part of a terrain that an edit may have changed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Change {
+    /// Cells of one of the grid's [regions](Grid::regions).
+    pub cells: RegionBounds,
+    /// A box around them.
+    pub bounds: WorldBox,
+}
+
+impl Change {
+    fn of(grid: &Grid, cells: RegionBounds) -> Self {
+        Self { cells, bounds: grid.bounding_box(&cells) }
+    }
 }
 
 /// Counts the changes to a terrain.
@@ -106,18 +123,20 @@ impl Terrain {
     ///
     /// # Errors
     /// As [`Edit::check`].
-    pub fn apply(&self, edit: &Edit) -> Result<(), Error> {
+    pub fn apply(&self, edit: &Edit) -> Result<EditReport, Error> {
         edit.check(self.grid())?;
-        let latest = &mut *self.0.latest.write();
-        for stroke in edit.shape.strokes(self.grid()) {
-            let changed = latest.snapshot.paint(&stroke, edit.material);
+        let (strokes, latest) = (edit.strokes(self.grid()), &mut *self.0.latest.write());
+        let before = latest.snapshot.clone();
+        for stroke in &strokes {
+            latest.snapshot.paint(stroke);
             if latest.log.len() == LOG_LENGTH {
                 latest.log.pop_front();
             }
-            latest.log.push_back(self.grid().bounding_box(&changed));
+            latest.log.push_back(Change::of(self.grid(), stroke.cells()));
         }
         self.0.revision.store(latest.snapshot.revision().0, Ordering::Release);
-        Ok(())
+        let regions = strokes.iter().map(|stroke| stroke.cells()).collect();
+        Ok(EditReport { before, after: latest.snapshot.clone(), regions })
     }
 
     /// The revision now. This takes no lock.
@@ -128,12 +147,14 @@ impl Terrain {
 
     /// Gives `changed` boxes around every cell that was edited after `since`, and returns the
     /// revision that they lead up to. `changed` must not use the terrain.
-    pub fn changes_since(&self, since: Revision, mut changed: impl FnMut(&WorldBox)) -> Revision {
+    pub fn changes_since(&self, since: Revision, mut changed: impl FnMut(&Change)) -> Revision {
         let latest = self.0.latest.read();
         let now = latest.snapshot.revision();
         match (latest.log.len() as u64).checked_sub(now.0.saturating_sub(since.0)) {
             Some(seen) => latest.log.range(seen as usize..).for_each(changed),
-            None => changed(&self.grid().bounds()),
+            None => {
+                self.grid().regions().for_each(|cells| changed(&Change::of(self.grid(), cells)))
+            }
         }
         now
     }

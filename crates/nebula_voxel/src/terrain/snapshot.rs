@@ -2,13 +2,13 @@
 
 use super::Revision;
 use super::base::{Base, Octant};
+use super::layers::{Layers, overlay_cell};
 use crate::brick::{self, Mask};
-use crate::cube::{Node, Stencil};
+use crate::cube::Node;
 use crate::edit::Stroke;
 use crate::window::{Content, Voxels};
 use crate::{
-    BrickCells, Cell, Cube, Face, FaceInfo, Grid, MaterialId, Materials, RegionBounds, WorldPoint,
-    faces,
+    BrickCells, Cell, Face, FaceInfo, Grid, MaterialId, Materials, RegionBounds, WorldPoint, faces,
 };
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -17,39 +17,23 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub struct Snapshot(Arc<State>);
 
-/// Edits are two layers over the source, so making one never has to generate anything.
 #[derive(Clone)]
 struct State {
     base: Arc<Base>,
     revision: Revision,
-    /// What edits have put there. It hides the source.
-    built: Cube,
-    /// Not air where an edit has taken away whatever solid the source has.
-    cleared: Cube,
+    edits: Layers,
 }
 
 impl State {
-    fn paint(&mut self, stencil: &impl Stencil, material: MaterialId) -> RegionBounds {
-        let bounds = stencil.bounds();
-        self.built.grow_around(&bounds);
-        self.built.paint(stencil, material);
-        if !self.base.materials.get(material).solid {
-            self.cleared.grow_around(&bounds);
-            self.cleared.paint(stencil, MaterialId::ROCK);
-        }
-        self.revision.0 += 1;
-        bounds
-    }
-
     /// What shows of a region in which the source has `below`.
     #[inline]
     fn overlay(&self, region: &RegionBounds, below: impl FnOnce() -> Content) -> Content {
         if self.revision == Revision::default() {
             return below();
         }
-        match self.built.uniform_in(region) {
+        match self.edits.built.uniform_in(region) {
             None => Content::Mixed,
-            Some(MaterialId::AIR) => match self.cleared.uniform_in(region) {
+            Some(MaterialId::AIR) => match self.edits.cleared.uniform_in(region) {
                 Some(MaterialId::AIR) => below(),
                 None if below() != Content::Open => Content::Mixed,
                 _ => Content::Open,
@@ -59,28 +43,21 @@ impl State {
     }
 }
 
-/// What shows of one cell.
-fn overlay_cell(
-    built: MaterialId,
-    cleared: MaterialId,
-    below: impl FnOnce() -> MaterialId,
-) -> MaterialId {
-    if built == MaterialId::AIR && cleared == MaterialId::AIR { below() } else { built }
-}
-
 impl Snapshot {
     pub(super) fn unedited(base: Arc<Base>) -> Self {
-        let (built, cleared) = (Cube::centered(), Cube::centered());
-        Self(Arc::new(State { base, revision: Revision::default(), built, cleared }))
+        Self(Arc::new(State { base, revision: Revision::default(), edits: Layers::new() }))
     }
 
-    /// Returns a box around the painted cells.
-    pub(super) fn paint(&mut self, stroke: &Stroke, material: MaterialId) -> RegionBounds {
+    pub(super) fn paint(&mut self, stroke: &Stroke) {
         let state = Arc::make_mut(&mut self.0);
-        match stroke {
-            Stroke::Cells(region) => state.paint(region, material),
-            Stroke::Shaped(stencil) => state.paint(stencil, material),
-        }
+        state.edits.apply(stroke, &state.base.materials);
+        state.revision.0 += 1;
+    }
+
+    /// Whether a glance shows that `other` has the same edits in `region`.
+    pub(crate) fn has_same_edits(&self, other: &Self, region: &RegionBounds) -> bool {
+        let (own, other) = (&self.0.edits, &other.0.edits);
+        own.built.is_same_in(&other.built, region) && own.cleared.is_same_in(&other.cleared, region)
     }
 
     /// Where the cells are.
@@ -106,7 +83,7 @@ impl Snapshot {
             let is_core = self.grid().radius().is_some() && cell.0.y < self.grid().layers().start;
             return if is_core { MaterialId::ROCK } else { MaterialId::AIR };
         }
-        let State { base, built, cleared, .. } = &*self.0;
+        let State { base, edits: Layers { built, cleared }, .. } = &*self.0;
         overlay_cell(built.get(cell), cleared.get(cell), || base.brick(cell).cells.get(cell))
     }
 
@@ -120,6 +97,28 @@ impl Snapshot {
         self.get(self.grid().to_grid(point).cell())
     }
 
+    /// The brick around a cell of the grid.
+    pub fn brick(&self, cell: Cell) -> BrickCells {
+        let State { base, edits: Layers { built, cleared }, .. } = &*self.0;
+        let mut cells = base.brick(cell).cells.unpack();
+        let (built, cleared) = (built.leaf(cell), cleared.leaf(cell));
+        cleared.filled().for_each(|cell| cells[cell] = MaterialId::AIR);
+        built.filled().for_each(|cell| cells[cell] = built.get(cell));
+        cells
+    }
+
+    /// Boxes that between them hold every cell that is not air, and may hold more.
+    pub fn extent(&self) -> impl Iterator<Item = RegionBounds> {
+        let (built, layers) = (self.0.edits.built.extent(), self.grid().layers());
+        let core = RegionBounds::EVERYWHERE.with_layers(layers.start - 1..layers.start);
+        self.grid().regions().filter_map(move |face| {
+            let parts = [self.0.base.bounds, built, core]
+                .into_iter()
+                .filter_map(|part| part.intersection(&face));
+            parts.reduce(|a, b| a.union(&b))
+        })
+    }
+
     /// The brick around `cell` at a coarser resolution, in which each cell stands for 2^`level`
     /// on a side. Level 0 gives the true cells.
     ///
@@ -127,7 +126,7 @@ impl Snapshot {
     /// If `level` is over 24.
     pub fn sample(&self, cell: Cell, level: u8) -> BrickCells {
         assert!(level <= 24, "the coarsest level is 24");
-        let State { base, built, cleared, .. } = &*self.0;
+        let State { base, edits: Layers { built, cleared }, .. } = &*self.0;
         let place = RegionBounds::octant(cell, level + brick::LEVEL);
         let mut cells = base.sample(place.min, level);
         if [built, cleared].iter().any(|layer| layer.uniform_in(&place) != Some(MaterialId::AIR)) {
@@ -143,7 +142,7 @@ impl Snapshot {
     /// The part of some columns, of one of the grid's [regions](Grid::regions), that holds all of
     /// their surface, with some to spare. It is cheap to find, however wide they are.
     pub fn surface_region(&self, columns: &RegionBounds) -> Option<RegionBounds> {
-        let State { base, built, cleared, .. } = &*self.0;
+        let State { base, edits: Layers { built, cleared }, .. } = &*self.0;
         let edits = [built, cleared].map(|layer| layer.rough_extent_in(columns).grown(1));
         let edits = edits.into_iter().filter(|extent| extent.size().min_element() > 2);
         let all = edits.fold(columns.with_layers(base.surface_layers(columns)), |all, extent| {
@@ -217,7 +216,7 @@ impl Voxels for Snapshot {
 
     #[inline]
     fn with_solid<T>(&self, place: &RegionBounds, read: impl FnOnce(&Mask) -> T) -> T {
-        let State { base, built, cleared, .. } = &*self.0;
+        let State { base, edits: Layers { built, cleared }, .. } = &*self.0;
         let cells = self.grid().region_of(place.min);
         if cells.intersection(place).is_none() {
             return read(&self.solid_beside(&cells, place));

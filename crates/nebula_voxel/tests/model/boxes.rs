@@ -104,7 +104,7 @@ fn a_box_slides_over_trenches_and_into_a_corner() {
     terrain.apply(&Edit::cuboid([-9.0, -1.0, -9.0], [30.0, 9.0, 30.0], ROCK)).unwrap();
     terrain.apply(&Edit::cuboid([-9.0, 0.3, -9.0], [20.0, 9.0, 7.0], AIR)).unwrap();
     (0..40).for_each(|x| {
-        terrain
+        _ = terrain
             .apply(&Edit::cells(RegionBounds::new([x * 5, 0, -90], [x * 5 + 1, 3, 60]), AIR))
             .unwrap()
     });

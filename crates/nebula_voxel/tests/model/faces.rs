@@ -95,3 +95,60 @@ fn a_uniform_cube_has_six_faces_that_wind_outward_and_a_visit_can_stop() {
         assert!((b - a).cross(c - b).normalize().abs_diff_eq(info.plane(grid).normal, 1e-9));
     }
 }
+
+#[test]
+fn merged_faces_cover_each_exposed_face_once_and_know_their_edges() {
+    let planets = [40.0, 5e3].map(|radius| Grid::planet(radius, 1.0).unwrap());
+    for (grid, seed) in flat_grids().into_iter().chain(planets).zip(1..) {
+        let mut table = materials();
+        table.set(MaterialId(7), Material { friction: 0.1, ..Material::default() }).unwrap();
+        let (terrain, mut rng) = (
+            Terrain::builder(grid.clone(), Seeded::new(seed)).materials(table).build(),
+            Rng::with_seed(seed),
+        );
+        let ground = terrain.spawn_point(DVec3::new(1.0, 1.0, 0.3), 0.0).unwrap();
+        for round in 0..40 {
+            let center = ground + vector(&mut rng) * 15.0 * grid.voxel_size();
+            terrain
+                .apply(&Edit::sphere(
+                    center,
+                    4.0 * grid.voxel_size(),
+                    [AIR, MaterialId(7), WATER][round % 3],
+                ))
+                .unwrap();
+        }
+        let (terrain, region) =
+            (terrain.snapshot(), RegionBounds::from_cell(grid.to_grid(ground).cell()).grown(25));
+        let is_open =
+            |cell, face| grid.neighbor(cell, face).is_none_or(|(next, _)| !terrain.is_solid(next));
+        let solids = region.cells().filter(|&cell| grid.contains(cell) && terrain.is_solid(cell));
+        let exposed = solids
+            .flat_map(|cell| Face::ALL.map(|face| (cell, face)))
+            .filter(|&(cell, face)| is_open(cell, face));
+        let mut left = std::collections::HashSet::<_>::from_iter(
+            exposed.filter(|(cell, _)| cell.0.y >= grid.layers().start),
+        );
+        let (count, merged) = (left.len(), terrain.merged_faces(&region));
+        for face in merged.iter().filter(|face| face.cells.min.0.y >= grid.layers().start) {
+            for cell in face.cells.cells() {
+                assert!(left.remove(&(cell, face.face)));
+                assert_eq!(
+                    terrain.materials().surfaces()[usize::from(face.surface)],
+                    terrain.materials().get(terrain.get(cell)).into()
+                );
+            }
+            for (side, is_edge) in (0..4).map(|corner| (face.side(corner), face.is_edge[corner])) {
+                for cell in
+                    face.cells.side(side).cells().filter(|cell| grid.contains(*cell + side.step()))
+                {
+                    let is_walled = !is_open(cell, side) && !is_open(cell + side.step(), face.face);
+                    assert!(is_walled || is_open(cell, side) == is_edge);
+                }
+            }
+            let [a, _, c, _] = face.corners().map(|corner| grid.to_world(corner).0);
+            let sag = grid.height(a) - grid.height(a.midpoint(c));
+            assert!(face.face != Face::PosY || sag < 0.01 * grid.voxel_size());
+        }
+        assert!(left.is_empty() && merged.len() < count && count > 3000);
+    }
+}

@@ -60,7 +60,7 @@ fn rays_along_grid_lines_and_through_corners_never_miss() {
         );
         let checker = |cell: Cell| MaterialId(1 + ((cell.0.x + cell.0.z) & 1) as u16);
         floor.cells().for_each(|cell| {
-            terrain.apply(&Edit::cells(RegionBounds::from_cell(cell), checker(cell))).unwrap()
+            _ = terrain.apply(&Edit::cells(RegionBounds::from_cell(cell), checker(cell))).unwrap()
         });
         let place = |corner: IVec3| grid.to_world(GridPoint((base + corner).as_dvec3()));
         for Cell(target) in RegionBounds::new([-16, 0, -16], [17, 1, 17]).cells() {

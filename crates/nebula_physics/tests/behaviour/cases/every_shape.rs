@@ -3,7 +3,7 @@ use super::prelude::*;
 use std::sync::mpsc::channel;
 
 /// Each shape, and the height of its origin when it stands upright.
-fn shapes() -> Vec<(&'static str, ColliderBuilder, f64)> {
+pub fn shapes() -> Vec<(&'static str, ColliderBuilder, f64)> {
     let prism = Vec::from_iter((0..18).map(|i: u8| {
         let angle = Real::from(i / 2) * 0.698;
         Vector::new(0.5 * angle.cos(), Real::from(i % 2) * 0.8 - 0.4, 0.5 * angle.sin())

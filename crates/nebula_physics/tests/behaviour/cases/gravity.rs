@@ -87,7 +87,7 @@ fn another_terrains_collider_in_a_new_world_is_not_taken_for_its_own() {
     let site = &Site::flat(1.0)[0];
     let mut rig = rig_on(site);
     rig.world = PhysicsWorld::new();
-    HybridOctreeCollider::new(&Terrain::new(site.grid.clone(), ())).init(&mut rig.world);
+    HybridOctreeCollider::new(&Terrain::new(site.grid.clone(), ())).init(&mut rig.world).unwrap();
     let body = rig.place(site, ball(0.5), [0.0; 2], 1.0);
     rig.step(60);
     assert!((site.height(rig.position(body)) - 0.5).abs() < 0.002);

@@ -45,14 +45,14 @@ fn check_slides(rig: &mut Rig, bodies: &[RigidBodyHandle], wall: Option<DVec3>, 
 }
 
 /// Bodies in these groups meet the terrain and not each other.
-fn ghostly(collider: ColliderBuilder) -> ColliderBuilder {
+pub fn ghostly(collider: ColliderBuilder) -> ColliderBuilder {
     let groups =
         InteractionGroups::all().with_memberships(Group::GROUP_2).with_filter(Group::GROUP_1);
     frictionless(collider).collision_groups(groups)
 }
 
 /// A floor in stripes of several materials, one of them with a friction of its own.
-fn striped_floor(site: &Site) -> Terrain {
+pub fn striped_floor(site: &Site) -> Terrain {
     let mut materials = Materials::default();
     materials.set(MaterialId(3), Material { friction: 0.05, ..Material::default() }).unwrap();
     let terrain = site.floor_of(2, materials);

@@ -1,14 +1,18 @@
 mod attaching;
 mod buried;
+mod characters;
 mod edits;
 mod every_shape;
 mod gravity;
 mod level_slide;
 mod materials;
+mod mesh_figures;
+mod models;
 mod no_warm_up;
 mod rest;
 mod rig;
 mod slots;
+mod streaming;
 mod tunnelling;
 
 use super::physics;
@@ -20,6 +24,7 @@ mod prelude {
     pub use super::rig::*;
     pub use crate::site::*;
     pub use fastrand::Rng;
+    pub use nebula_physics::Strategy;
     pub use nebula_voxel::glam::DQuat;
     pub use nebula_voxel::{
         DVec3, Edit, Face, Material, MaterialId, Materials, Seeded, Terrain, WorldPoint,

@@ -12,7 +12,7 @@ struct Stack {
 
 const EQUAL: Stack = Stack { gap: 0.01, taper: 0.0 };
 
-const SEAMS: [[f64; 2]; 3] = [[0.0, 0.0], [1.0, 0.3], [16.2, -15.9]];
+pub const SEAMS: [[f64; 2]; 3] = [[0.0, 0.0], [1.0, 0.3], [16.2, -15.9]];
 
 /// Stacks ten boxes for 60 steps. Returns how far the top one drifts sideways, if they all sleep.
 fn stack_drift(
@@ -138,7 +138,7 @@ fn a_block_drops_down_a_shaft_on_a_planet() {
 
 /// Builds a pillar, three cells high, in the cell `offset` metres from the site along its X.
 /// Returns the middle of its top.
-fn pillar(site: &Site, terrain: &Terrain, offset: f64) -> WorldPoint {
+pub fn pillar(site: &Site, terrain: &Terrain, offset: f64) -> WorldPoint {
     let beside = site.frame([0.0; 2]) * DVec3::new(offset, 0.0, 0.01)
         + site.grid.up(site.point([0.0; 3])) * 0.05;
     let foot = site.grid.to_grid(site.point([0.0; 3]) + beside).cell();

@@ -1,6 +1,8 @@
 //! A Rapier world on a terrain, spoken to in world metres.
 
+use super::physics::{ColliderSettings, collider_for};
 use super::prelude::*;
+use nebula_physics::PhysicsConfig;
 
 pub struct Rig {
     pub terrain: Terrain,
@@ -14,9 +16,15 @@ impl Rig {
         let is_far = site.grid.radius().is_some() && size_of::<Real>() == 4;
         let origin = if is_far { site.point([0.0; 3]) } else { WorldPoint::default() };
         let mut world = PhysicsWorld::new();
-        let mut stepper = Stepper::new(&mut world, terrain, -9.81, origin);
+        let config =
+            PhysicsConfig { world_collision_strategy: site.strategy, ..Default::default() };
+        let ground =
+            collider_for(terrain, &config, ColliderSettings { origin, ..Default::default() });
+        let mut stepper = Stepper::on(&mut world, ground.unwrap(), -9.81).unwrap();
         // On about half of the sites the terrain joins after the bodies, and is second in its pairs.
-        if site.point([0.0; 3]).0.dot(DVec3::new(1.0, 0.7, 0.2)) < 0.0 {
+        if site.strategy != Strategy::Monolithic
+            && site.point([0.0; 3]).0.dot(DVec3::new(1.0, 0.7, 0.2)) < 0.0
+        {
             stepper.ground_mut().detach(&mut world);
         }
         Self { terrain: terrain.clone(), world, stepper }

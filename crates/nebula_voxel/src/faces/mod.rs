@@ -1,5 +1,9 @@
 //! Finds the faces between solid and open cells.
 
+mod merge;
+
+pub use merge::{MergedFace, take_rectangles};
+
 use crate::convex::{Block, Plane, SlantedBlock};
 use crate::window::{self, Content, Voxels, Window};
 use crate::{Face, Grid, GridPoint, MaterialId, RegionBounds};

@@ -1,0 +1,139 @@
+//! The colliders of groups of regions.
+
+use super::super::frame::Frame;
+use super::super::refresh::{QuietSwaps, announce};
+use super::rapier::prelude::*;
+use super::{Form, Stage};
+use crate::ColliderMetrics;
+use nebula_shapes::regions::{RegionCache, RegionId};
+use nebula_voxel::{WorldBox, WorldPoint};
+use std::collections::BTreeMap;
+
+/// Regions that go into the world together, as one collider for each surface that they have.
+#[derive(Debug, Default)]
+pub(super) struct Cluster {
+    pub regions: Vec<RegionId>,
+    pub colliders: BTreeMap<u16, ColliderHandle>,
+    /// Where the colliders' own origin is. It is set while there are none.
+    anchor: WorldPoint,
+    faces: usize,
+    bytes: usize,
+}
+
+#[derive(Debug)]
+pub(in super::super) struct Clusters {
+    pub(super) cache: RegionCache,
+    pub(super) form: Form,
+    /// By a number that is never used twice.
+    pub(super) all: BTreeMap<u64, Cluster>,
+    pub(super) swaps: QuietSwaps,
+    loaded: usize,
+    unloaded: usize,
+}
+
+impl Clusters {
+    pub(super) fn new(cache: RegionCache, form: Form) -> Self {
+        Self {
+            cache,
+            form,
+            all: BTreeMap::new(),
+            swaps: QuietSwaps::default(),
+            loaded: 0,
+            unloaded: 0,
+        }
+    }
+
+    /// Gives a cluster the colliders that its regions call for now.
+    pub(super) fn build(&mut self, stage: &mut Stage, key: u64) {
+        let cluster = self.all.entry(key).or_default();
+        let regions = cluster.regions.iter().map(|&id| self.cache.get(id));
+        let regions = Vec::from_iter(regions.filter(|data| !data.faces.is_empty()));
+        if regions.is_empty() && cluster.colliders.is_empty() {
+            return;
+        }
+        let terrain = stage.shape.terrain();
+        if cluster.colliders.is_empty() {
+            // Whole metres, so that f32 places neighbours without a step between them.
+            let boxes = regions.iter().map(|data| data.id.to_world_box(terrain.grid()));
+            cluster.anchor = boxes
+                .fold(WorldBox::enclosing([]), |all, one| all.union(&one))
+                .center()
+                .round()
+                .into();
+        }
+        (cluster.faces, cluster.bytes) = (regions.iter().map(|data| data.faces.len()).sum(), 0);
+        for (surface, index) in terrain.materials().surfaces().into_iter().zip(0..) {
+            let made = self.form.shape(stage.shape, &regions, index, cluster.anchor);
+            cluster.bytes += made.as_ref().map_or(0, |(_, bytes)| *bytes);
+            match (made, cluster.colliders.get(&index)) {
+                (Some((shape, _)), Some(&handle)) => self.swaps.swap(stage.sets, handle, shape),
+                (Some((shape, _)), None) => {
+                    let collider = stage.settings.collider(shape, surface);
+                    let handle = stage
+                        .sets
+                        .colliders
+                        .insert(collider.position(stage.frame.pose_at(cluster.anchor)));
+                    announce(stage.sets, handle);
+                    stage.handles.push(handle);
+                    cluster.colliders.insert(index, handle);
+                    self.loaded += 1;
+                }
+                (None, Some(&handle)) => {
+                    cluster.colliders.remove(&index);
+                    remove(stage, handle);
+                    self.unloaded += 1;
+                }
+                (None, None) => {}
+            }
+        }
+    }
+
+    /// Takes a cluster out of the world, and returns its regions.
+    pub(super) fn unload(&mut self, stage: &mut Stage, key: u64) -> Vec<RegionId> {
+        let cluster = self.all.remove(&key).unwrap_or_default();
+        self.unloaded += cluster.colliders.len();
+        cluster.colliders.into_values().for_each(|handle| remove(stage, handle));
+        cluster.regions
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.unloaded += self.all.values().map(|cluster| cluster.colliders.len()).sum::<usize>();
+        (self.all, self.swaps) = Default::default();
+    }
+
+    /// Puts the colliders where `frame` has them.
+    pub fn place(&self, colliders: &mut ColliderSet, frame: &Frame) {
+        for cluster in self.all.values() {
+            for &handle in cluster.colliders.values() {
+                colliders
+                    .get_mut(handle)
+                    .into_iter()
+                    .for_each(|collider| collider.set_position(frame.pose_at(cluster.anchor)));
+            }
+        }
+    }
+
+    /// The loaded regions, with or without faces.
+    pub fn regions(&self) -> impl Iterator<Item = RegionId> {
+        self.all.values().flat_map(|cluster| cluster.regions.iter().copied())
+    }
+
+    pub fn add_to(&self, metrics: &mut ColliderMetrics) {
+        for cluster in self.all.values() {
+            metrics.active_colliders += cluster.colliders.len();
+            metrics.total_faces += cluster.faces;
+            metrics.memory_bytes +=
+                size_of::<Cluster>() + size_of_val(&*cluster.regions) + cluster.bytes;
+        }
+        metrics.memory_bytes += self.cache.memory_bytes();
+        metrics.faces_generated = self.cache.faces_generated();
+        (metrics.chunks_loaded, metrics.chunks_unloaded) = (self.loaded, self.unloaded);
+    }
+}
+
+fn remove(Stage { sets, handles, .. }: &mut Stage, handle: ColliderHandle) {
+    sets.remove_collider(handle);
+    if let Some(index) = handles.iter().rposition(|&other| other == handle) {
+        handles.swap_remove(index);
+    }
+}

@@ -1,0 +1,193 @@
+//! Which cells a shape holds.
+
+use super::Stamp;
+use crate::convex::closest_on_segment;
+use crate::cube::Stencil;
+use crate::error::{Error, require_finite};
+use crate::grid::Fold;
+use crate::{Cell, Grid, GridPoint, MaterialId, RegionBounds, WorldBox, WorldPoint};
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+use std::f64::consts::PI;
+
+/// The largest surface, in cell faces, of an edit that does not follow the grid: that of a sphere
+/// about 2,300 cells in radius. Boxes along the grid may have any size.
+const MAX_SURFACE: f64 = (1 << 26) as f64;
+
+/// A centre this close to a shape's surface, in cells, is inside. Without it, rounding would decide
+/// the ties that round numbers make common.
+const TIE: f64 = 1e-7;
+
+/// The shape of an [`Edit`](crate::Edit).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum EditShape {
+    /// Cells by their coordinates.
+    Cells(RegionBounds),
+    /// A box along the world's axes.
+    Box(WorldBox),
+    /// A ball.
+    Sphere {
+        /// Its middle.
+        center: WorldPoint,
+        /// In metres.
+        radius: f64,
+    },
+    /// A ball swept along a line.
+    Capsule {
+        /// One end of the line.
+        from: WorldPoint,
+        /// The other.
+        to: WorldPoint,
+        /// In metres.
+        radius: f64,
+    },
+}
+
+/// The part of an edit that lies in one region of a grid.
+pub(crate) enum Stroke<'a> {
+    Cells(RegionBounds, MaterialId),
+    Shaped(ShapeStencil<'a>, MaterialId),
+    Model { model: &'a Stamp, at: Cell, fold: Fold },
+}
+
+impl Stroke<'_> {
+    /// A box around the cells that it sets.
+    pub fn cells(&self) -> RegionBounds {
+        match self {
+            Self::Cells(cells, _) => *cells,
+            Self::Shaped(stencil, _) => stencil.region,
+            Self::Model { fold, .. } => fold.cells,
+        }
+    }
+}
+
+impl EditShape {
+    pub(super) fn check(&self, grid: &Grid) -> Result<(), Error> {
+        let check_radius = |name, radius: f64| {
+            Error::unless(
+                radius >= 0.0 && radius.is_finite(),
+                name,
+                "finite and not negative",
+                radius,
+            )
+        };
+        let surface = match *self {
+            Self::Cells(_) => 0.0,
+            Self::Box(bounds) => {
+                require_finite("a box's min", bounds.min)?;
+                require_finite("a box's max", bounds.max)?;
+                let size = bounds.size();
+                Error::unless(
+                    size.min_element() >= 0.0,
+                    "a box's size, max − min,",
+                    "0 or more",
+                    size,
+                )?;
+                let area = 2.0 * (size.x * size.y + size.y * size.z + size.z * size.x);
+                if grid.is_aligned() { 0.0 } else { area }
+            }
+            Self::Sphere { center, radius } => {
+                require_finite("a sphere's center", center.0)?;
+                check_radius("a sphere's radius", radius)?;
+                4.0 * PI * radius * radius
+            }
+            Self::Capsule { from, to, radius } => {
+                [from, to].iter().try_for_each(|end| require_finite("a capsule's end", end.0))?;
+                check_radius("a capsule's radius", radius)?;
+                // However thin it is, each brick along it is stored.
+                2.0 * PI
+                    * (2.0 * radius * radius
+                        + radius.max(8.0 * grid.voxel_size()) * (to - from).length())
+            }
+        };
+        let cells = surface / (grid.voxel_size() * grid.voxel_size());
+        if cells <= MAX_SURFACE {
+            Ok(())
+        } else {
+            Err(Error::EditTooLarge { cells, limit: MAX_SURFACE })
+        }
+    }
+
+    pub(super) fn strokes<'a>(&'a self, grid: &'a Grid, material: MaterialId) -> Vec<Stroke<'a>> {
+        let whole = |region: RegionBounds| {
+            let parts = grid.clip(&region).filter_map(|part| grid.editable(&part));
+            parts.map(|cells| Stroke::Cells(cells, material)).collect()
+        };
+        let bounds = match *self {
+            Self::Cells(region) => return whole(region),
+            Self::Box(bounds) if grid.is_aligned() => {
+                let min = -(grid.to_grid(bounds.min).0 - 0.5 - TIE);
+                let max = grid.to_grid(bounds.max).0 + 0.5 + TIE;
+                return whole(RegionBounds::new(-GridPoint(min).cell().0, GridPoint(max).cell().0));
+            }
+            Self::Box(bounds) => bounds,
+            Self::Sphere { center, radius } => WorldBox::around(center, DVec3::splat(radius)),
+            Self::Capsule { from, to, radius } => WorldBox::enclosing([from.0, to.0]).grown(radius),
+        };
+        let regions =
+            grid.regions_around(&bounds).into_iter().filter_map(|part| grid.editable(&part));
+        regions
+            .map(|region| Stroke::Shaped(ShapeStencil { shape: self, grid, region }, material))
+            .collect()
+    }
+}
+
+pub(crate) struct ShapeStencil<'a> {
+    shape: &'a EditShape,
+    grid: &'a Grid,
+    region: RegionBounds,
+}
+
+impl Stencil for ShapeStencil<'_> {
+    const IS_BOX: bool = false;
+
+    fn bounds(&self) -> RegionBounds {
+        self.region
+    }
+
+    fn covers(&self, region: &RegionBounds) -> Option<bool> {
+        let centers = self.grid.box_between(region.min.center(), region.clamp(region.max).center());
+        let tie = TIE * self.grid.voxel_size();
+        let (all, any) = match *self.shape {
+            EditShape::Box(bounds) => {
+                let bounds = bounds.grown(tie);
+                (bounds.contains(&centers), bounds.intersection(&centers).is_some())
+            }
+            EditShape::Sphere { center, radius } => {
+                let nearest = centers.distance(&WorldBox::new(center, center));
+                (centers.reach_from(center.0) <= radius + tie, nearest <= radius + tie)
+            }
+            EditShape::Capsule { from, to, radius } => {
+                let (middle, spread) = (centers.center(), centers.size().length() / 2.0);
+                let distance = closest_on_segment(middle, from.0, to.0).distance(middle);
+                (distance + spread <= radius + tie, distance - spread <= radius + tie)
+            }
+            EditShape::Cells(cells) => {
+                (cells.encloses(region), cells.intersection(region).is_some())
+            }
+        };
+        (all == any).then_some(any)
+    }
+
+    #[inline(always)]
+    fn contains(&self, cell: Cell) -> bool {
+        let (point, tie) = (self.grid.to_world(cell.center()), TIE * self.grid.voxel_size());
+        let is_within = |other: DVec3, radius: f64| {
+            other.distance_squared(point.0) <= (radius + tie) * (radius + tie)
+        };
+        match *self.shape {
+            EditShape::Box(bounds) => bounds.grown(tie).contains(&WorldBox::new(point, point)),
+            EditShape::Sphere { center, radius } => is_within(center.0, radius),
+            EditShape::Capsule { from, to, radius } => {
+                is_within(closest_on_segment(point.0, from.0, to.0), radius)
+            }
+            EditShape::Cells(cells) => cells.contains(cell),
+        }
+    }
+
+    fn batch(&self) -> i32 {
+        if self.grid.radius().is_some() { 32 } else { 512 }
+    }
+}
