@@ -1,7 +1,9 @@
 //! The `nebula-terrain` program.
 
 mod bench;
+mod export;
 mod info;
+mod output;
 mod run;
 mod statistics;
 
@@ -17,6 +19,8 @@ enum Command {
     Run(run::Arguments),
     /// Describes a voxel model or a height map.
     Info(info::Arguments),
+    /// Writes what an eye sees, all round it, as glTF.
+    Export(export::Arguments),
     /// Times this library against the stock Rapier set-ups.
     Bench(bench::Arguments),
 }
@@ -25,6 +29,7 @@ fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Run(arguments) => run::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
+        Command::Export(arguments) => export::run(&arguments),
         Command::Bench(arguments) => bench::run(&arguments),
     };
     let printed =

@@ -1,14 +1,14 @@
 //! `nebula-terrain run`.
 
+use crate::output::Output;
 use crate::statistics::percentile;
 use anyhow::{Context, Result};
 use nebula_physics::Strategy;
 use nebula_scene::{Picture, Report, Scene};
 use serde_json::json;
 use std::fmt::Write as _;
-use std::fs::File;
-use std::io::{BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::io::Write;
+use std::path::PathBuf;
 
 /// The summary for people lists this many bodies, and as many rays.
 const LISTED: usize = 8;
@@ -72,31 +72,6 @@ pub fn run(arguments: &Arguments) -> Result<String> {
         output.write(|file| write_png(file, &simulation.picture()))?;
     }
     if arguments.json { Ok(serde_json::to_string(&report)?) } else { Ok(summary(&report)?) }
-}
-
-/// A file that names itself in errors.
-struct Output<'a> {
-    path: &'a Path,
-    file: BufWriter<File>,
-}
-
-impl<'a> Output<'a> {
-    fn create(path: &'a Path, scene: &Path) -> Result<Self> {
-        let is_scene = path
-            .canonicalize()
-            .is_ok_and(|path| scene.canonicalize().is_ok_and(|scene| scene == path));
-        anyhow::ensure!(
-            !is_scene,
-            "{}: this is the scene file, and would be overwritten",
-            path.display()
-        );
-        let file = File::create(path).with_context(|| path.display().to_string())?;
-        Ok(Self { path, file: BufWriter::new(file) })
-    }
-
-    fn write(&mut self, write: impl FnOnce(&mut BufWriter<File>) -> Result<()>) -> Result<()> {
-        write(&mut self.file).with_context(|| self.path.display().to_string())
-    }
 }
 
 fn write_png(file: impl Write, picture: &Picture) -> Result<()> {

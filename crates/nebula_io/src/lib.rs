@@ -10,11 +10,13 @@
 
 mod error;
 mod geotiff;
+mod gltf;
 mod heights;
 mod model;
 mod vox;
 
 pub use error::{Error, Fault};
+pub use gltf::write_glb;
 pub use model::Model;
 
 use nebula_voxel::{HeightMap, Source};

@@ -7,7 +7,7 @@ use crate::agenda::{Agenda, Due};
 use crate::{Chunk, Viewer};
 use foldhash::HashMap;
 use nebula_cubesphere::{ChunkAddress, Forest, QuadNode, Side};
-use nebula_voxel::{Change, Snapshot, Terrain};
+use nebula_voxel::{Snapshot, Terrain, WorldPoint};
 
 /// A split chunk merges only this many times farther off than it split.
 const HYSTERESIS: f64 = 1.25;
@@ -42,6 +42,8 @@ pub struct Selection {
     forest: Forest,
     nodes: HashMap<ChunkAddress, Node>,
     agenda: Agenda,
+    /// On a planet, the radius under which all is solid.
+    floor: Option<f64>,
     /// Nodes to look at now.
     unsure: Vec<ChunkAddress>,
     /// Nodes that are no longer wanted, but still hold themselves.
@@ -61,6 +63,7 @@ impl Selection {
             forest: Forest::default(),
             nodes: HashMap::default(),
             agenda: Agenda::default(),
+            floor: None,
             unsure: Vec::new(),
             unwanted: Vec::new(),
             touched: Vec::new(),
@@ -77,7 +80,7 @@ impl Selection {
 
     /// The leaves that have some surface and may be in a viewer's sight.
     pub fn visible(&self, viewer: &Viewer) -> impl Iterator<Item = &Chunk> {
-        let floor = self.floor();
+        let floor = self.floor;
         let chunk = |address| self.nodes.get(&address).and_then(|node| node.chunk.as_ref());
         let may_show = move |address| chunk(address).is_some_and(|chunk| viewer.sees(chunk, floor));
         self.forest
@@ -87,8 +90,39 @@ impl Selection {
             .filter_map(chunk)
     }
 
+    /// Whether any of a ball, such as that around a [mesh](crate::ChunkMesh), may be in a viewer's sight.
+    pub fn may_show(&self, viewer: &Viewer, center: WorldPoint, radius: f64) -> bool {
+        viewer.sees_ball(center, radius, self.floor)
+    }
+
     /// Follows the viewers and the terrain's edits. While both are still, it allocates nothing.
     pub fn update(&mut self, viewers: &[Viewer]) -> &Changes {
+        self.refine(viewers);
+        let mut loads = std::mem::take(&mut self.changes.loads);
+        if loads.len() > 1 {
+            loads.sort_by_cached_key(|chunk| (self.need(chunk.address), chunk.address));
+        }
+        self.changes.loads = loads;
+        self.changes.unloads.sort_unstable_by_key(|address| (address.lod, *address));
+        &self.changes
+    }
+
+    /// Whether no viewer sees a node, and then a number that is less the larger its error on screen is.
+    pub(crate) fn need(&self, address: ChunkAddress) -> (bool, u64) {
+        let chunk = self.nodes.get(&address).and_then(|node| node.chunk);
+        let need = |viewer: &Viewer| {
+            chunk.map(|chunk| {
+                (
+                    !viewer.sees(&chunk, self.floor),
+                    (chunk.distance(viewer.eye) / viewer.range(&chunk)).to_bits(),
+                )
+            })
+        };
+        self.viewers.iter().filter_map(need).min().unwrap_or_default()
+    }
+
+    /// As [`Self::update`], with the changes left unsorted. Returns whether the trees may have changed.
+    pub(crate) fn refine(&mut self, viewers: &[Viewer]) -> bool {
         self.changes.loads.clear();
         self.changes.unloads.clear();
         self.follow_edits();
@@ -107,8 +141,12 @@ impl Selection {
         self.agenda.tidy(self.nodes.len(), |due, address| {
             self.nodes.get(&address).is_some_and(|node| node.due == due)
         });
+        let has_changed = !self.touched.is_empty();
+        if has_changed {
+            self.floor = self.find_floor();
+        }
         self.report();
-        &self.changes
+        has_changed
     }
 
     fn follow_viewers(&mut self, viewers: &[Viewer]) {
@@ -135,8 +173,8 @@ impl Selection {
         let (before, mut changes) =
             (std::mem::replace(&mut self.snapshot, self.terrain.snapshot()), Vec::new());
         let grid = self.terrain.grid();
-        self.terrain.changes_since(before.revision(), |Change { bounds: change, .. }| {
-            changes.extend(grid.regions_around(change))
+        self.terrain.changes_since(before.revision(), |change| {
+            changes.extend(grid.grown(&change.cells, 1))
         });
         let mut pending = Vec::from_iter(grid.faces().iter().map(|&face| ChunkAddress::root(face)));
         while let Some(address) = pending.pop() {
@@ -226,8 +264,7 @@ impl Selection {
         self.supports(address).for_each(|support| self.release(support));
     }
 
-    /// On a planet, the radius under which all is solid.
-    fn floor(&self) -> Option<f64> {
+    fn find_floor(&self) -> Option<f64> {
         let grid = self.terrain.grid();
         let roots =
             grid.faces().iter().filter_map(|&face| self.nodes[&ChunkAddress::root(face)].chunk);
@@ -246,19 +283,6 @@ impl Selection {
                 (true, None) => self.changes.unloads.push(address),
                 _ => {}
             }
-        }
-        self.changes.unloads.sort_unstable_by_key(|address| (address.lod, *address));
-        if self.changes.loads.len() > 1 {
-            let (floor, viewers) = (self.floor(), &self.viewers);
-            self.changes.loads.sort_by_cached_key(|chunk| {
-                let need = |viewer: &Viewer| {
-                    (
-                        !viewer.sees(chunk, floor),
-                        (chunk.distance(viewer.eye) / viewer.range(chunk)).to_bits(),
-                    )
-                };
-                (viewers.iter().map(need).min(), chunk.address)
-            });
         }
     }
 }

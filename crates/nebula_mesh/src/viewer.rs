@@ -65,16 +65,29 @@ impl Viewer {
     /// Whether any of a chunk may be in view. `floor` is the radius of a ball around the origin
     /// that is solid throughout.
     pub(crate) fn sees(&self, chunk: &Chunk, floor: Option<f64>) -> bool {
-        let mut sides = self.frustum.iter().flat_map(|frustum| frustum.outward);
-        // A peak shows for as long as its own horizon and the eye's still meet.
-        let is_below_horizon =
-            floor.filter(|&floor| floor < self.eye.0.length()).is_some_and(|floor| {
-                let horizon =
-                    |distance: f64| ((distance - floor) * (distance + floor)).max(0.0).sqrt();
-                chunk.distance(self.eye) > horizon(self.eye.0.length()) + horizon(chunk.summit())
-            });
-        !is_below_horizon
-            && !sides
-                .any(|normal| chunk.is_beyond(&Plane { normal, offset: normal.dot(self.eye.0) }))
+        !self.is_below_horizon(chunk.distance(self.eye), chunk.summit(), floor)
+            && !self.sides().any(|side| chunk.is_beyond(&side))
+    }
+
+    /// The same for a ball.
+    pub(crate) fn sees_ball(&self, center: WorldPoint, radius: f64, floor: Option<f64>) -> bool {
+        let (distance, summit) =
+            ((center - self.eye).length() - radius, center.0.length() + radius);
+        !self.is_below_horizon(distance, summit, floor)
+            && self.sides().all(|side| side.distance(center.0) <= radius)
+    }
+
+    fn sides(&self) -> impl Iterator<Item = Plane> {
+        let normals = self.frustum.iter().flat_map(|frustum| frustum.outward);
+        normals.map(|normal| Plane { normal, offset: normal.dot(self.eye.0) })
+    }
+
+    /// A peak shows for as long as its own horizon and the eye's still meet.
+    fn is_below_horizon(&self, distance: f64, summit: f64, floor: Option<f64>) -> bool {
+        floor.filter(|&floor| floor < self.eye.0.length()).is_some_and(|floor| {
+            let horizon =
+                |from_centre: f64| ((from_centre - floor) * (from_centre + floor)).max(0.0).sqrt();
+            distance > horizon(self.eye.0.length()) + horizon(summit)
+        })
     }
 }

@@ -115,9 +115,19 @@ impl<'a> Run<'a> {
         self.stepper.step(&mut self.world).map(drop)
     }
 
-    /// The terrain's colliders.
-    pub fn ground(&self) -> &dyn WorldCollider {
-        self.stepper.ground()
+    /// Rapier's world.
+    pub fn world(&self) -> &PhysicsWorld {
+        &self.world
+    }
+
+    /// What steps it.
+    pub fn stepper(&self) -> &Stepper {
+        &self.stepper
+    }
+
+    /// Both, to add things of your own. The scene's own bodies must stay.
+    pub fn parts_mut(&mut self) -> (&mut PhysicsWorld, &mut Stepper) {
+        (&mut self.world, &mut self.stepper)
     }
 
     /// Asks for the push that would free each body, and returns how many need one.

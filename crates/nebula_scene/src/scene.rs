@@ -212,6 +212,13 @@ impl Scene {
             .build()
     }
 
+    /// The terrain as a whole run leaves it.
+    pub fn final_terrain(&self) -> Terrain {
+        let terrain = self.terrain();
+        self.apply_edits(&terrain, 0, self.steps);
+        terrain
+    }
+
     /// Makes the edits from index `done` on that come before `step`, and returns the next index.
     pub(crate) fn apply_edits(&self, terrain: &Terrain, done: usize, step: usize) -> usize {
         let due = done + self.edits[done..].partition_point(|timed| timed.step <= step);

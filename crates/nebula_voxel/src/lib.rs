@@ -41,6 +41,6 @@ pub use material::{Material, MaterialId, Materials, Surface};
 pub use planet::Planet;
 pub use query::{BoxSweep, Phase, RayHit};
 pub use region::RegionBounds;
-pub use source::{Flooded, Georeference, HeightMap, Level, Seeded, Source, Survey};
+pub use source::{Column, Flooded, Georeference, HeightMap, Level, Relief, Seeded, Source, Survey};
 pub use space::{Cell, Face, GridPoint, LatLon, LocalPoint, WorldBox, WorldPoint};
-pub use terrain::{Change, Revision, Snapshot, Terrain, TerrainBuilder};
+pub use terrain::{CellBlock, Change, Layer, Revision, Snapshot, Terrain, TerrainBuilder};

@@ -38,6 +38,14 @@ impl Material {
     pub fn new(name: impl Into<String>, color: [u8; 3]) -> Self {
         Self { name: name.into(), color, friction: 0.5, restitution: 0.0, solid: true }
     }
+
+    /// Its colour as shares of light, which is what renderers compute with.
+    pub fn linear_color(&self) -> [f32; 3] {
+        self.color.map(|byte| match f32::from(byte) / 255.0 {
+            dark @ ..0.04045 => dark / 12.92,
+            value => libm::powf((value + 0.055) / 1.055, 2.4),
+        })
+    }
 }
 
 impl Default for Material {

@@ -4,12 +4,14 @@ mod descent;
 mod digging;
 mod flight;
 mod hills;
+mod meshing;
 mod peers;
 mod pile;
 mod planets;
 mod race;
 mod scenes;
 mod stock;
+mod streaming;
 mod suites;
 mod table;
 

@@ -116,7 +116,7 @@ pub fn race(scene: &str, entrants: &[Entrant]) -> Vec<Row> {
     rows
 }
 
-fn resident_mb() -> Option<f64> {
+pub fn resident_mb() -> Option<f64> {
     memory_stats::memory_stats().map(|stats| stats.physical_mem as f64 / 1e6)
 }
 
@@ -148,8 +148,9 @@ impl<'a> Lane<'a> {
         row.startup_ms = Some(start.elapsed().as_secs_f64() * 1e3);
         row.memory_mb = resident_mb().zip(before).map(|(after, before)| after - before);
         let run = run.map_err(|message| row.panic = Some(message)).ok();
-        let held_mb =
-            run.as_ref().map_or(0.0, |run| run.ground().metrics().memory_bytes as f64 / 1e6);
+        let held_mb = run
+            .as_ref()
+            .map_or(0.0, |run| run.stepper().ground().metrics().memory_bytes as f64 / 1e6);
         Self { entrant, run, held_mb, resolve_us: Vec::new(), row }
     }
 

@@ -4,7 +4,7 @@ use super::hills::Hills;
 use super::peers::Peer;
 use super::race::{Entrant, Role, Row, race};
 use super::scenes::{BLOCKS, COARSE, FINE, Layout};
-use super::{Arguments, descent, digging, flight, pile, planets};
+use super::{Arguments, descent, digging, flight, meshing, pile, planets, streaming};
 use anyhow::{Result, bail};
 use clap::ValueEnum;
 use nebula_physics::{ChunkedConfig, Strategy};
@@ -34,6 +34,10 @@ pub enum Suite {
     Flight,
     /// Level selection from orbit to the ground, updated and rebuilt.
     Descent,
+    /// Merging the faces of 32³ cells, against the `binary-greedy-meshing` crate.
+    Meshing,
+    /// The meshes of a seeded Earth in real time: a descent, a cold start, and digs.
+    Streaming,
 }
 
 impl Suite {
@@ -51,9 +55,13 @@ impl Suite {
             Self::Pile => pile::entrants(seed, model.as_deref())?,
             Self::WorldSize => world_sizes(seed),
             Self::Planet => planets::entrants(seed),
-            Self::Dig | Self::Flight | Self::Descent if !only.is_empty() => {
+            Self::Dig | Self::Flight | Self::Descent | Self::Meshing | Self::Streaming
+                if !only.is_empty() =>
+            {
                 bail!("{scene} only runs whole")
             }
+            Self::Meshing => return meshing::rows(&scene, seed),
+            Self::Streaming => return streaming::rows(&scene, seed),
             Self::Dig => return digging::rows(&scene, seed),
             Self::Flight => return flight::rows(&scene, seed),
             Self::Descent => return descent::rows(&scene, seed),

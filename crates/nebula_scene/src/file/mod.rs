@@ -9,6 +9,7 @@ mod values;
 mod world;
 
 pub(crate) use values::axis_times_angle;
+pub use values::parse_point;
 
 use crate::{Error, Scene};
 use nebula_physics::PhysicsConfig;

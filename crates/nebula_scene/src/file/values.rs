@@ -65,6 +65,18 @@ impl From<List<Number, 3>> for Triple {
     }
 }
 
+/// Reads a point as a command line gives it: `X,Y,Z`.
+///
+/// # Errors
+/// If it is not three numbers that a scene would accept.
+pub fn parse_point(text: &str) -> Result<nebula_voxel::WorldPoint, String> {
+    let number = |part: &str| {
+        part.trim().parse::<f64>().map_err(|_| format!("{part:?} is not a number"))?.try_into()
+    };
+    let numbers = text.split(',').map(number).collect::<Result<Vec<Number>, String>>()?;
+    Ok(Triple::from(List::try_from(numbers)?).0.into())
+}
+
 /// The one value that is given, of several that exclude each other.
 pub(super) fn exactly_one<T>(
     keys: &str,

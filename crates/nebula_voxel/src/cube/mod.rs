@@ -2,6 +2,7 @@
 
 mod node;
 mod paint;
+mod summary;
 
 pub(crate) use node::Node;
 pub(crate) use paint::Stencil;
@@ -189,16 +190,6 @@ impl Cube {
             node = &branch.children[side.dot(IVec3::new(1, 2, 4)) as usize];
         }
         (node, at)
-    }
-
-    /// What the octant of `level` around `cell` looks like as one cell: air if it is mostly air.
-    pub(crate) fn summary(&self, cell: Cell, level: u8) -> MaterialId {
-        let octant = RegionBounds::octant(cell, level);
-        if level < brick::LEVEL || !self.bounds.encloses(&octant) {
-            return self.get(octant.min + octant.size() / 2);
-        }
-        let (node, _) = self.descend(cell, level);
-        if node.count(&octant) * 2 >= 1 << (3 * level) { node.topmost() } else { MaterialId::AIR }
     }
 
     /// The one material that fills `region`, if a glance at the tree shows it.

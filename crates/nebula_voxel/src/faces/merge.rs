@@ -8,10 +8,6 @@ use std::ops::ControlFlow;
 /// How far a facet may lie from the sphere that it stands for, in cells.
 const MAX_SAG: f64 = 0.01;
 
-/// The longest diagonal of a cell on a planet, which is at a corner of the cube, in widths of a
-/// cell at the middle of a face.
-const DIAGONAL: f64 = 1.64;
-
 /// A rectangle of exposed faces with one friction and restitution.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MergedFace {
@@ -94,22 +90,13 @@ impl Snapshot {
         ControlFlow::Continue(())
     }
 
-    /// The most cells that a face in `tile` may span along the ground.
-    fn widest_face(&self, tile: &RegionBounds) -> u32 {
-        let (grid, cell) = (self.grid(), self.grid().voxel_size());
-        grid.radius().map_or(u32::MAX, |radius| {
-            let angle = std::f64::consts::FRAC_PI_2 / f64::from(grid.region_of(tile.min).size().x);
-            let widest = (8.0 * MAX_SAG * cell / (radius + f64::from(tile.max.0.y) * cell)).sqrt();
-            ((widest / (DIAGONAL * angle)) as u32).max(1)
-        })
-    }
-
     #[inline(never)]
     fn merge_tile(&self, tile: &RegionBounds, faces: &mut Vec<MergedFace>) {
         const SIDE: usize = MergedFace::TILE as usize;
         let mut window = Window::default();
         window.load(self, &tile.grown(1));
-        let (surfaces, widest) = (self.materials().surfaces(), self.widest_face(tile));
+        let (surfaces, widest) =
+            (self.materials().surfaces(), self.grid().widest_facet(tile.max.0.y, MAX_SAG));
         let surface_of = |cell| {
             let own = || Surface::from(self.materials().get(self.get(cell)));
             if surfaces.len() == 1 {

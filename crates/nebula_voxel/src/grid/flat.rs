@@ -11,7 +11,7 @@ use glam::{DMat3, DVec3, IVec3};
 pub(super) struct FlatGrid {
     pub origin: DVec3,
     pub is_aligned: bool,
-    edges: DMat3,
+    pub edges: DMat3,
     inverse: DMat3,
     /// Of the faces toward +X, +Y and +Z.
     normals: [DVec3; 3],

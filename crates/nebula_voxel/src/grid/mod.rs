@@ -251,6 +251,30 @@ impl Grid {
         self.region_of(Cell::default()).size().x / 4
     }
 
+    /// The most cells, along X and Z, that a flat facet at a layer may span and lie within `sag` voxels of
+    /// the true surface. That is at least 1.
+    pub fn widest_facet(&self, layer: i32, sag: f64) -> u32 {
+        // The longest diagonal of a cell, at a corner of the cube, in widths of one at a face's middle.
+        const DIAGONAL: f64 = 1.64;
+        self.radius().map_or(u32::MAX, |radius| {
+            let cell =
+                std::f64::consts::FRAC_PI_2 / f64::from(self.region_of(Cell::default()).size().x);
+            let widest = (8.0 * sag / (radius / self.voxel_size + f64::from(layer))).sqrt();
+            ((widest / (DIAGONAL * cell)) as u32).max(1)
+        })
+    }
+
+    /// The line of the grid's points above and below one: where it is at the bottom of layer 0, and how far
+    /// it moves with each layer.
+    #[inline]
+    pub fn column(&self, point: GridPoint) -> (WorldPoint, DVec3) {
+        let foot = self.to_world(GridPoint(point.0.with_y(0.0)));
+        match &self.map {
+            Map::Flat(flat) => (foot, flat.edges.y_axis),
+            Map::Planet(planet) => (foot, foot.0 * (planet.thickness / planet.radius)),
+        }
+    }
+
     /// Where a source should read its noise for a point of the grid. Distances there are true, and
     /// moving the grid does not change it.
     #[inline]

@@ -17,8 +17,6 @@ impl Source for Cube {
     }
 
     fn sample(&self, _: &Grid, min: Cell, level: u8, cells: &mut BrickCells) {
-        for (offset, middle) in BrickCells::samples(min, level) {
-            cells[offset] = self.summary(middle, level);
-        }
+        *cells = self.summary(min, level, false);
     }
 }

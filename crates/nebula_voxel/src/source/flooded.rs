@@ -1,6 +1,6 @@
 //! A sea over any source.
 
-use super::{Source, Survey};
+use super::{Column, Relief, Source, Survey};
 use crate::{BrickCells, Cell, Grid, GridPoint, Material, MaterialId, Materials, RegionBounds};
 use glam::DVec3;
 use std::ops::Range;
@@ -73,6 +73,11 @@ impl<S: Source> Source for Flooded<S> {
                 *cell = if *cell == MaterialId::AIR || layer >= land_top { air } else { *cell };
             }
         }
+    }
+
+    fn relief<'a>(&'a self, grid: &'a Grid, level: u8) -> Option<Relief<'a>> {
+        let (land, sea) = (self.land.relief(grid, level)?, Some(self.top(grid).into()));
+        Some(Box::new(move |point| Column { sea, ..land(point) }))
     }
 
     fn materials(&self) -> Materials {

@@ -67,13 +67,23 @@ pub trait Source: Send + Sync + 'static {
     fn sample(&self, grid: &Grid, min: Cell, level: u8, cells: &mut BrickCells) {
         let (bounds, place) = (self.region(grid), |cell| RegionBounds::octant(cell, brick::LEVEL));
         let mut samples = Vec::from_iter(BrickCells::samples(min, level));
-        samples.retain(|(_, middle)| bounds.contains(*middle));
+        samples.retain(|&(_, middle)| {
+            bounds.intersection(&RegionBounds::octant(middle, level)).is_some()
+        });
+        samples.iter_mut().for_each(|(_, middle)| *middle = bounds.clamp(*middle));
         samples.sort_by_key(|(_, middle)| place(*middle).min.0.to_array());
         for group in samples.chunk_by(|a, b| place(a.1) == place(b.1)) {
             let mut fine = BrickCells::filled(MaterialId::AIR);
             self.fill_brick(grid, place(group[0].1).min, &mut fine);
             group.iter().for_each(|&(offset, middle)| cells[offset] = fine[middle]);
         }
+    }
+
+    /// Its ground as heights, with no detail much under 2^`level` cells. Far meshes go through them, and so
+    /// keep relief that is much lower than their cells are wide. Unless replaced, they are made of
+    /// [sampled](Self::sample) blocks, which suits a source that is not all ground.
+    fn relief<'a>(&'a self, _grid: &'a Grid, _level: u8) -> Option<Relief<'a>> {
+        None
     }
 
     /// What its material ids stand for.
@@ -122,6 +132,21 @@ fn ball_around(grid: &Grid, columns: &RegionBounds) -> noise::Ball {
     noise::Ball { center, radius: reaches.into_iter().fold(0.0, f64::max) }
 }
 
+/// The ground at one place, seen from afar. Heights are in cells above the bottom of layer 0.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Column {
+    /// The height of the ground.
+    pub ground: f64,
+    /// What lies on top.
+    pub cover: MaterialId,
+    /// The height of the sea, if there is one. It may be under the ground.
+    pub sea: Option<f64>,
+}
+
+/// Gives the [`Column`] at a point of the grid, whose Y does not count. It may lie a little past the
+/// source's region or a planet's face.
+pub type Relief<'a> = Box<dyn Fn(GridPoint) -> Column + 'a>;
+
 /// What a [`Source`] knows of a region without filling it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Survey<'a> {
@@ -152,6 +177,10 @@ impl<S: Source + ?Sized> Source for std::sync::Arc<S> {
 
     fn sample(&self, grid: &Grid, min: Cell, level: u8, cells: &mut BrickCells) {
         S::sample(self, grid, min, level, cells);
+    }
+
+    fn relief<'a>(&'a self, grid: &'a Grid, level: u8) -> Option<Relief<'a>> {
+        S::relief(self, grid, level)
     }
 
     fn materials(&self) -> Materials {

@@ -1,6 +1,6 @@
 //! The sources that have no shape of their own.
 
-use super::{Source, Survey};
+use super::{Column, Relief, Source, Survey};
 use crate::{BrickCells, Cell, Grid, MaterialId, RegionBounds};
 
 /// No cells at all: a world to build with edits.
@@ -28,6 +28,10 @@ impl Source for Level {
 
     fn survey(&self, _: &Grid, _: &RegionBounds) -> Survey<'_> {
         Survey::Uniform(MaterialId::ROCK)
+    }
+
+    fn relief(&self, _: &Grid, _: u8) -> Option<Relief<'_>> {
+        Some(Box::new(|_| Column { ground: 0.0, cover: MaterialId::ROCK, sea: None }))
     }
 
     fn sample(&self, _: &Grid, _: Cell, _: u8, cells: &mut BrickCells) {

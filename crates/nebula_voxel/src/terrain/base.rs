@@ -3,7 +3,7 @@
 use crate::brick::{self, Mask};
 use crate::cube::Node;
 use crate::window::Content;
-use crate::{BrickCells, Cell, Grid, MaterialId, Materials, RegionBounds, Source, Survey};
+use crate::{BrickCells, Cell, Grid, MaterialId, Materials, RegionBounds, Relief, Source, Survey};
 use quick_cache::{Weighter, sync::Cache};
 use std::borrow::Cow;
 use std::ops::Range;
@@ -14,12 +14,14 @@ use std::sync::Arc;
 pub(crate) struct Octant {
     min: Cell,
     level: u8,
+    /// As a key of the cache: whether the entry is the octant as one brick, and not just its content.
+    is_sampled: bool,
 }
 
 impl Octant {
     #[inline]
     pub fn around(cell: Cell, level: u8) -> Self {
-        Self { min: RegionBounds::octant(cell, level).min, level }
+        Self { min: RegionBounds::octant(cell, level).min, level, is_sampled: false }
     }
 
     #[inline]
@@ -138,7 +140,34 @@ impl Base {
     #[inline]
     pub fn brick(&self, cell: Cell) -> Generated {
         let octant = Octant::around(cell, brick::LEVEL);
-        self.cached(octant, |_| self.generate(&octant.cells()))
+        self.cached(octant, |_| self.generate(&octant.cells(), 0))
+    }
+
+    /// The same with each cell standing for 2^`level` on a side, for any cell of the grid's columns.
+    pub fn coarse_brick(&self, cell: Cell, level: u8) -> Node {
+        let octant = Octant { is_sampled: level > 0, ..Octant::around(cell, level + brick::LEVEL) };
+        if self.grid.radius().is_some() && octant.cells().max.0.y <= self.grid.layers().start {
+            return Node::Uniform(MaterialId::ROCK);
+        }
+        self.cached(octant, |_| self.generate(&octant.cells(), level)).cells
+    }
+
+    /// The one material that the source has in cells of the grid, if it can tell at a glance.
+    pub fn uniform_in(&self, region: &RegionBounds) -> Option<MaterialId> {
+        let inside = self.bounds.intersection(region);
+        match inside.map_or(Survey::Uniform(MaterialId::AIR), |inside| {
+            self.source.survey(&self.grid, &inside)
+        }) {
+            _ if region.min.0.y < self.grid.layers().start => None,
+            Survey::Uniform(material) if material == MaterialId::AIR || inside == Some(*region) => {
+                Some(material)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn relief(&self, level: u8) -> Option<Relief<'_>> {
+        self.source.relief(&self.grid, level).filter(|_| !self.bounds.is_empty())
     }
 
     /// Threads that miss at once each do the work. None waits for another, so a source that
@@ -160,11 +189,11 @@ impl Base {
     }
 
     #[inline(never)]
-    fn generate(&self, place: &RegionBounds) -> Generated {
+    fn generate(&self, place: &RegionBounds, level: u8) -> Generated {
         let survey = self.bounds.encloses(place).then(|| self.source.survey(&self.grid, place));
         let cells = match survey {
             Some(Survey::Uniform(material)) => Node::Uniform(material),
-            _ => Node::leaf(&self.sample(place.min, 0)),
+            _ => Node::leaf(&self.sample(place.min, level)),
         };
         let (solid, content) = match (&cells, cells.solid(&self.materials)) {
             (_, solid) if *solid == *Mask::EMPTY => (None, Content::Open),
@@ -176,7 +205,7 @@ impl Base {
     }
 
     /// The 16³ octants of `level` from `min` on, each as one cell.
-    pub fn sample(&self, min: Cell, level: u8) -> BrickCells {
+    fn sample(&self, min: Cell, level: u8) -> BrickCells {
         let mut cells = BrickCells::filled(MaterialId::AIR);
         let place = RegionBounds::octant(min, level + brick::LEVEL);
         if self.bounds.intersection(&place).is_some() {
@@ -184,9 +213,9 @@ impl Base {
         }
         if !self.bounds.encloses(&place) {
             let core_top = self.grid.radius().map_or(i32::MIN, |_| self.grid.layers().start);
-            for (offset, middle) in
-                BrickCells::samples(min, level).filter(|(_, middle)| !self.bounds.contains(*middle))
-            {
+            for (offset, middle) in BrickCells::samples(min, level).filter(|&(_, middle)| {
+                self.bounds.intersection(&RegionBounds::octant(middle, level)).is_none()
+            }) {
                 cells[offset] =
                     if middle.0.y < core_top { MaterialId::ROCK } else { MaterialId::AIR };
             }

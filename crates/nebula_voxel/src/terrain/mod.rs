@@ -1,10 +1,13 @@
 //! A source and its edits, shared between threads and physics worlds.
 
 mod base;
+mod block;
+mod coarse;
 mod layers;
 mod snapshot;
 
 pub(crate) use base::Octant;
+pub use block::{CellBlock, Layer};
 pub use snapshot::Snapshot;
 
 use crate::{

@@ -3,7 +3,7 @@
 use super::Revision;
 use super::base::{Base, Octant};
 use super::layers::{Layers, overlay_cell};
-use crate::brick::{self, Mask};
+use crate::brick::Mask;
 use crate::cube::Node;
 use crate::edit::Stroke;
 use crate::window::{Content, Voxels};
@@ -18,10 +18,10 @@ use std::sync::Arc;
 pub struct Snapshot(Arc<State>);
 
 #[derive(Clone)]
-struct State {
-    base: Arc<Base>,
+pub(super) struct State {
+    pub base: Arc<Base>,
     revision: Revision,
-    edits: Layers,
+    pub edits: Layers,
 }
 
 impl State {
@@ -119,32 +119,19 @@ impl Snapshot {
         })
     }
 
-    /// The brick around `cell` at a coarser resolution, in which each cell stands for 2^`level`
-    /// on a side. Level 0 gives the true cells.
-    ///
-    /// # Panics
-    /// If `level` is over 24.
-    pub fn sample(&self, cell: Cell, level: u8) -> BrickCells {
-        assert!(level <= 24, "the coarsest level is 24");
-        let State { base, edits: Layers { built, cleared }, .. } = &*self.0;
-        let place = RegionBounds::octant(cell, level + brick::LEVEL);
-        let mut cells = base.sample(place.min, level);
-        if [built, cleared].iter().any(|layer| layer.uniform_in(&place) != Some(MaterialId::AIR)) {
-            for (offset, middle) in BrickCells::samples(place.min, level) {
-                let (built, cleared) =
-                    (built.summary(middle, level), cleared.summary(middle, level));
-                cells[offset] = overlay_cell(built, cleared, || cells[offset]);
-            }
-        }
-        cells
+    pub(super) fn state(&self) -> &State {
+        &self.0
     }
 
     /// The part of some columns, of one of the grid's [regions](Grid::regions), that holds all of
     /// their surface, with some to spare. It is cheap to find, however wide they are.
     pub fn surface_region(&self, columns: &RegionBounds) -> Option<RegionBounds> {
         let State { base, edits: Layers { built, cleared }, .. } = &*self.0;
-        let edits = [built, cleared].map(|layer| layer.rough_extent_in(columns).grown(1));
-        let edits = edits.into_iter().filter(|extent| extent.size().min_element() > 2);
+        // A dig that ends on their border bares a wall inside them.
+        let near = self.grid().grown(columns, 1);
+        let edits = near
+            .flat_map(|near| [built, cleared].map(|layer| layer.rough_extent_in(&near).grown(1)));
+        let edits = edits.filter(|extent| extent.size().min_element() > 2);
         let all = edits.fold(columns.with_layers(base.surface_layers(columns)), |all, extent| {
             all.union(&extent)
         });

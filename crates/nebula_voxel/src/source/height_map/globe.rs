@@ -3,7 +3,7 @@
 use super::super::noise::{Ball, Noise, fractal};
 use super::samples::{Between, Samples};
 use super::{Georeference, HeightMap, Heights};
-use crate::{Cell, Grid, LatLon};
+use crate::{Grid, GridPoint, LatLon};
 
 /// The strength of the detail, as a share of the difference between neighbouring samples.
 const DETAIL: f64 = 0.3;
@@ -92,8 +92,8 @@ impl<'a> Globe<'a> {
         fractal(self.detail.octaves(self.finest).map(|layer| layer.over(ball)), 0.55)
     }
 
-    pub fn at(&self, column: Cell) -> f64 {
-        let center = self.grid.source_point(crate::GridPoint(column.center().0.with_y(0.0)));
+    pub fn at(&self, column: GridPoint) -> f64 {
+        let center = self.grid.source_point(GridPoint(column.0.with_y(0.0)));
         let place = self.locate(LatLon::of(center));
         if !self.covers(place, [0.0; 2]).0 {
             return 0.0;

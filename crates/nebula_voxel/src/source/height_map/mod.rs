@@ -165,12 +165,24 @@ impl Source for HeightMap {
         lowest - 1..highest
     }
 
+    fn relief<'a>(&'a self, grid: &'a Grid, level: u8) -> Option<super::Relief<'a>> {
+        let (globe, plane) = (Globe::new(self, grid, level), Plane::new(self, grid));
+        Some(Box::new(move |point| {
+            let sample = globe.as_ref().map_or_else(|| plane.at(point), |globe| globe.at(point));
+            super::Column {
+                ground: (sample * self.scale + self.offset) / grid.voxel_size(),
+                cover: MaterialId::ROCK,
+                sea: None,
+            }
+        }))
+    }
+
     fn sample(&self, grid: &Grid, min: Cell, level: u8, cells: &mut BrickCells) {
         let (globe, plane) = (Globe::new(self, grid, level), Plane::new(self, grid));
         let middle = |axis: usize, offset: i32| min.0[axis] + BrickCells::middle(offset, level);
         for z in 0..BrickCells::SIDE {
             let tops: [i32; BrickCells::SIDE as usize] = std::array::from_fn(|x| {
-                let column = Cell::new(middle(0, x as i32), 0, middle(2, z));
+                let column = Cell::new(middle(0, x as i32), 0, middle(2, z)).center();
                 self.top(
                     grid,
                     globe.as_ref().map_or_else(|| plane.at(column), |globe| globe.at(column)),

@@ -2,7 +2,7 @@
 
 use super::samples::{Between, Samples};
 use super::{HeightMap, Heights};
-use crate::{Cell, Grid, RegionBounds};
+use crate::{Grid, GridPoint, RegionBounds};
 
 pub(super) struct Plane<'a> {
     samples: &'a Samples,
@@ -26,8 +26,8 @@ impl<'a> Plane<'a> {
     }
 
     #[inline]
-    fn between(&self, column: Cell) -> [Between; 2] {
-        let place = |column: i32| (f64::from(column) + 0.5) / self.columns_per_sample - 0.5;
+    fn between(&self, column: GridPoint) -> [Between; 2] {
+        let place = |column: f64| column / self.columns_per_sample - 0.5;
         [
             Between::clamped(place(column.0.x), self.samples.width),
             Between::clamped(place(column.0.z), self.samples.height),
@@ -35,13 +35,13 @@ impl<'a> Plane<'a> {
     }
 
     #[inline]
-    pub fn at(&self, column: Cell) -> f64 {
+    pub fn at(&self, column: GridPoint) -> f64 {
         Between::blend(self.between(column), |x, z| self.samples.get(x, z).into())
     }
 
     pub fn over(&self, columns: &RegionBounds) -> Heights {
         let ([x0, z0], [x1, z1]) =
-            (self.between(columns.min), self.between(columns.clamp(columns.max)));
+            (self.between(columns.min.center()), self.between(columns.clamp(columns.max).center()));
         self.samples.range([x0.first, x1.second], [z0.first, z1.second]).into()
     }
 }

@@ -5,7 +5,8 @@ mod lattice;
 
 use super::noise::{Ball, Noise, fractal};
 use crate::{
-    BrickCells, Cell, Grid, Material, MaterialId, Materials, RegionBounds, Source, Survey,
+    BrickCells, Cell, Column, Grid, GridPoint, Material, MaterialId, Materials, RegionBounds,
+    Relief, Source, Survey,
 };
 use glam::DVec3;
 use landscape::Landscape;
@@ -39,7 +40,12 @@ impl Seeded {
     }
 
     fn features(&self, grid: &Grid, level: u8) -> Features {
-        let step = grid.voxel_size() * f64::from(lattice::STEP << level);
+        self.features_every(grid, f64::from(lattice::STEP) * f64::from(1 << level))
+    }
+
+    /// For noise that is read every so many cells.
+    fn features_every(&self, grid: &Grid, cells: f64) -> Features {
+        let step = grid.voxel_size() * cells;
         let landscape = Landscape::new(self.seed, grid.radius().unwrap_or(FLAT_RADIUS), 2.0 * step);
         // Crags and caves are sized for people, and grow only where cells are too large for that.
         let unit = grid.voxel_size().max(1.0);
@@ -146,6 +152,20 @@ impl Source for Seeded {
 
     fn sample(&self, grid: &Grid, min: Cell, level: u8, cells: &mut BrickCells) {
         Lattice::new(&self.features(grid, level), grid, min, level).fill(cells);
+    }
+
+    fn relief<'a>(&'a self, grid: &'a Grid, level: u8) -> Option<Relief<'a>> {
+        let features =
+            self.features_every(grid, (1.5 * f64::from(1 << level)).max(lattice::STEP.into()));
+        Some(Box::new(move |point| {
+            let center = grid.source_point(GridPoint(point.0.with_y(0.0)));
+            let height = features.landscape.height(Ball { center, radius: 0.0 }).low;
+            Column {
+                ground: height / grid.voxel_size(),
+                cover: features.cover(center, height),
+                sea: None,
+            }
+        }))
     }
 
     fn materials(&self) -> Materials {

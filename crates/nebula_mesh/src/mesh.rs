@@ -1,0 +1,131 @@
+//! Meshes as plain buffers.
+
+use bytemuck::{Pod, Zeroable};
+use nebula_cubesphere::ChunkAddress;
+use nebula_voxel::glam::Vec3;
+use nebula_voxel::{DVec3, MaterialId, WorldPoint};
+
+/// A corner of a face, laid out to go to a GPU as it is.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+pub struct Vertex {
+    /// In metres from the mesh's [anchor](ChunkMesh::anchor), along the world's axes.
+    pub position: [f32; 3],
+    /// Out of the solid, scaled to a length of 127.
+    pub normal: [i8; 3],
+    /// Ambient occlusion: how much of the sky it sees, from 0 to 127.
+    pub light: u8,
+    /// In the mesh's own cells, so that a texture which repeats at whole numbers tiles. On a wall the
+    /// second runs upward.
+    pub uv: [u8; 2],
+    /// The number of a [`MaterialId`].
+    pub material: u16,
+}
+
+impl Vertex {
+    /// The light of a corner that nothing shades.
+    pub const FULL_LIGHT: u8 = 127;
+
+    #[inline]
+    pub(crate) fn pack_normal(normal: DVec3) -> [i8; 3] {
+        normal.to_array().map(|part| (part * 127.0 + 0.5f64.copysign(part)) as i8)
+    }
+
+    /// Its normal as a unit vector.
+    pub fn unit_normal(&self) -> Vec3 {
+        Vec3::from(self.normal.map(f32::from)).normalize_or_zero()
+    }
+
+    /// What it is made of.
+    pub fn material_id(&self) -> MaterialId {
+        MaterialId(self.material)
+    }
+}
+
+/// A list of triangles, which wind counter-clockwise seen from the air.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[allow(missing_docs)]
+pub struct Mesh {
+    pub vertices: Vec<Vertex>,
+    pub indices: Vec<u32>,
+}
+
+impl Mesh {
+    /// Whether it has no triangle.
+    pub fn is_empty(&self) -> bool {
+        self.indices.is_empty()
+    }
+
+    /// Bytes in its buffers.
+    pub fn memory_bytes(&self) -> usize {
+        size_of_val(&*self.vertices) + size_of_val(&*self.indices)
+    }
+
+    /// Adds a quad, cut along the diagonal whose ends are the more alike in light.
+    #[inline]
+    pub(crate) fn push_quad(&mut self, corners: [Vertex; 4]) {
+        let [a, b, c, d] = corners.map(|corner| corner.light);
+        let order =
+            if a.abs_diff(c) <= b.abs_diff(d) { [0, 1, 2, 2, 3, 0] } else { [1, 2, 3, 3, 0, 1] };
+        self.indices.extend(order.map(|corner| self.vertices.len() as u32 + corner));
+        self.vertices.extend(corners);
+    }
+}
+
+/// Names a mesh.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct MeshKey {
+    /// Its chunk.
+    pub address: ChunkAddress,
+    /// Which 32 of the chunk's own layers it shows, counted from layer 0; `None` for a far chunk's
+    /// relief, which spans them all.
+    pub slab: Option<i32>,
+}
+
+/// One slab of one chunk.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ChunkMesh {
+    /// Which.
+    pub key: MeshKey,
+    /// Where its own origin is. Subtract the eye from it in f64, and draw with what is left.
+    pub anchor: WorldPoint,
+    /// No vertex is farther from the anchor than this, in metres.
+    pub radius: f64,
+    /// The solid cells.
+    pub ground: Mesh,
+    /// The materials that are not solid, where they meet air. Draw it last, from both sides.
+    pub water: Mesh,
+}
+
+impl ChunkMesh {
+    /// `None` if there is nothing to draw.
+    pub(crate) fn new(
+        key: MeshKey,
+        anchor: WorldPoint,
+        mut ground: Mesh,
+        mut water: Mesh,
+    ) -> Option<Self> {
+        for mesh in [&mut ground, &mut water] {
+            mesh.vertices.shrink_to_fit();
+            mesh.indices.shrink_to_fit();
+        }
+        let squares = ground
+            .vertices
+            .iter()
+            .chain(&water.vertices)
+            .map(|vertex| Vec3::from(vertex.position).length_squared());
+        let radius = f64::from(squares.fold(0.0, f32::max)).sqrt() * (1.0 + 1e-6);
+        (!ground.is_empty() || !water.is_empty()).then_some(Self {
+            key,
+            anchor,
+            radius,
+            ground,
+            water,
+        })
+    }
+
+    /// Bytes in its buffers.
+    pub fn memory_bytes(&self) -> usize {
+        self.ground.memory_bytes() + self.water.memory_bytes()
+    }
+}

@@ -1,0 +1,195 @@
+//! The mesh of a far chunk, through the true heights of its source.
+
+use super::Plot;
+use crate::{ChunkMesh, Mesh, MeshKey, Vertex};
+use nebula_voxel::{
+    Column, DVec3, Face, GridPoint, MaterialId, RegionBounds, Snapshot, WorldPoint, take_rectangles,
+};
+
+/// Points along a side. The outermost lie past the chunk, and give its border the normals that its
+/// neighbours have there.
+const POINTS: usize = 35;
+
+#[derive(Clone, Copy)]
+struct Point {
+    column: Column,
+    /// The bottom of layer 0, from the anchor, and the step from one layer to the next.
+    foot: DVec3,
+    rise: DVec3,
+}
+
+impl Point {
+    fn at(&self, height: f64) -> DVec3 {
+        self.foot + self.rise * height
+    }
+
+    fn ground(&self) -> DVec3 {
+        self.at(self.column.ground)
+    }
+}
+
+struct Field {
+    points: Vec<Point>,
+    /// How many cells there are along X and Z. A bounded source may end within the chunk.
+    cells: [usize; 2],
+}
+
+impl Field {
+    /// Counted from the chunk's own first corner.
+    fn point(&self, [x, z]: [usize; 2]) -> &Point {
+        &self.points[(z + 1) * POINTS + x + 1]
+    }
+
+    fn vertex(&self, [x, z]: [usize; 2], cell_size: f64) -> Vertex {
+        let (point, index) = (self.point([x, z]), (z + 1) * POINTS + x + 1);
+        let [west, east, north, south] =
+            [index - 1, index + 1, index - POINTS, index + POINTS].map(|index| &self.points[index]);
+        let normal = (south.ground() - north.ground())
+            .cross(east.ground() - west.ground())
+            .normalize_or(point.rise.normalize());
+        // Hollows see less of the sky.
+        let hollow = [west, east, north, south]
+            .iter()
+            .map(|near| near.column.ground - point.column.ground)
+            .sum::<f64>()
+            / cell_size;
+        Vertex {
+            position: point.ground().as_vec3().into(),
+            normal: Vertex::pack_normal(normal),
+            light: (f64::from(Vertex::FULL_LIGHT) * (1.0 - 0.3 * hollow).clamp(0.5, 1.0)) as u8,
+            uv: [x as u8, z as u8],
+            material: point.column.cover.0,
+        }
+    }
+
+    fn ground(&self, cell_size: f64) -> Mesh {
+        let ([wide, deep], mut mesh) = (self.cells, Mesh::default());
+        mesh.vertices.extend(
+            (0..=deep).flat_map(|z| (0..=wide).map(move |x| self.vertex([x, z], cell_size))),
+        );
+        for (x, z) in (0..deep).flat_map(|z| (0..wide).map(move |x| (x, z))) {
+            let corners = [[x, z], [x, z + 1], [x + 1, z + 1], [x + 1, z]];
+            let [a, b, c, d] = corners.map(|corner| self.point(corner).column.ground);
+            // Along the more level diagonal, so that ridges and valleys keep their lines.
+            let order = if (a - c).abs() <= (b - d).abs() {
+                [0, 1, 2, 2, 3, 0]
+            } else {
+                [1, 2, 3, 3, 0, 1]
+            };
+            mesh.indices.extend(
+                order.map(|corner| (corners[corner][1] * (wide + 1) + corners[corner][0]) as u32),
+            );
+        }
+        mesh
+    }
+
+    /// Hangs a wall from one side down to the layer `bottom`.
+    fn add_wall(&self, mesh: &mut Mesh, side: Face, bottom: f64) {
+        let ([wide, deep], count) = (self.cells, self.cells[usize::from(side.axis() == 0)]);
+        let mut last_top = None;
+        for step in 0..=count {
+            let [x, z] = match side {
+                Face::NegX => [0, step],
+                Face::PosZ => [step, deep],
+                Face::PosX => [wide, deep - step],
+                _ => [wide - step, 0],
+            };
+            let (top, point) = (z * (wide + 1) + x, self.point([x, z]));
+            let position = point.at(bottom.min(point.column.ground)).as_vec3().into();
+            if let Some(last_top) = last_top.replace(top) {
+                let foot = mesh.vertices.len();
+                mesh.indices.extend(
+                    [last_top, foot - 1, foot, foot, top, last_top].map(|index| index as u32),
+                );
+            }
+            mesh.vertices.push(Vertex { position, ..mesh.vertices[top] });
+        }
+    }
+
+    /// The sea over every cell that has a corner under it. The ground itself draws the coast.
+    fn water(&self, widest: u32) -> Mesh {
+        let (mut mesh, mut wet, mut level) = (Mesh::default(), [0; 32], 0.0);
+        for (x, z) in (0..self.cells[1]).flat_map(|z| (0..self.cells[0]).map(move |x| (x, z))) {
+            let columns = [[x, z], [x, z + 1], [x + 1, z + 1], [x + 1, z]]
+                .map(|corner| self.point(corner).column);
+            if let Some(sea) =
+                columns.iter().find_map(|column| column.sea.filter(|&sea| sea > column.ground))
+            {
+                (wet[z], level) = (wet[z] | 1 << x, sea);
+            }
+        }
+        let mut known = [[None; 33]; 33];
+        take_rectangles(&mut wet, [widest; 2], |first, size| {
+            let ([z, x], [deep, wide]) =
+                (first.map(|cell| cell as usize), size.map(|cells| cells as usize));
+            let corners =
+                [[x, z], [x, z + deep], [x + wide, z + deep], [x + wide, z]].map(|[x, z]| {
+                    *known[z][x].get_or_insert_with(|| {
+                        let point = self.point([x, z]);
+                        let (position, normal) = (
+                            point.at(level).as_vec3().into(),
+                            Vertex::pack_normal(point.rise.normalize()),
+                        );
+                        mesh.vertices.push(Vertex {
+                            position,
+                            normal,
+                            light: Vertex::FULL_LIGHT,
+                            uv: [x as u8, z as u8],
+                            material: MaterialId::WATER.0,
+                        });
+                        mesh.vertices.len() as u32 - 1
+                    })
+                });
+            mesh.indices.extend([0, 1, 2, 2, 3, 0].map(|corner| corners[corner]));
+        });
+        mesh
+    }
+}
+
+/// `region` holds the source's cells, and `column` gives their relief.
+pub(super) fn mesh(
+    terrain: &Snapshot,
+    plot: &Plot,
+    region: &RegionBounds,
+    column: &dyn Fn(GridPoint) -> Column,
+) -> Option<ChunkMesh> {
+    let (grid, size, own) = (terrain.grid(), 1 << plot.level, plot.cells.intersection(region)?);
+    let (first, last) = (own.min.0 >> plot.level << plot.level, own.max.0);
+    let cells = [0, 2].map(|axis| ((last[axis] - first[axis] + size - 1) >> plot.level) as usize);
+    let middle = own.corner(0).0.midpoint(own.corner(7).0);
+    let anchor: WorldPoint =
+        grid.to_world(GridPoint(middle.with_y(column(GridPoint(middle)).ground)));
+    let point = |index: usize| {
+        let place = |axis: usize, step: usize| {
+            f64::from(
+                (first[axis] + (step as i32 - 1) * size)
+                    .clamp(region.min.0[axis], region.max.0[axis]),
+            )
+        };
+        let place = GridPoint(DVec3::new(place(0, index % POINTS), 0.0, place(2, index / POINTS)));
+        let (foot, rise) = grid.column(place);
+        Point { column: column(place), foot: foot - anchor, rise }
+    };
+    let field = Field { points: (0..POINTS * POINTS).map(point).collect(), cells };
+
+    // The walls reach under all that a neighbour can show, caves included.
+    let near =
+        grid.grown(&own, plot.margin()).filter_map(|columns| terrain.surface_region(&columns));
+    let lowest = field
+        .points
+        .iter()
+        .map(|point| point.column.ground)
+        .chain(near.map(|cells| f64::from(cells.min.0.y)));
+    let (floor, mut ground) = (f64::from(region.min.0.y), field.ground(f64::from(size)));
+    let bottom = (lowest.fold(f64::INFINITY, f64::min) - f64::from(size)).max(floor);
+    for side in [Face::NegX, Face::PosZ, Face::PosX, Face::NegZ] {
+        let is_end = region.intersection(&own.side(side).translated(side.step())).is_none();
+        field.add_wall(&mut ground, side, if is_end { floor } else { bottom });
+    }
+    ChunkMesh::new(
+        MeshKey { address: plot.address, slab: None },
+        anchor,
+        ground,
+        field.water(plot.widest_face(grid, 0)),
+    )
+}

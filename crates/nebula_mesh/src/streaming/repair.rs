@@ -1,0 +1,35 @@
+//! The meshes that edits have outdated.
+
+use crate::meshing::Plot;
+use nebula_cubesphere::{ChunkAddress, Forest};
+use nebula_voxel::{Grid, RegionBounds};
+use std::ops::Range;
+
+/// The slabs of a chunk that any of `changes` is near, if one is.
+pub(super) fn stale_slabs(
+    grid: &Grid,
+    address: ChunkAddress,
+    changes: &[RegionBounds],
+) -> Option<Range<i32>> {
+    let plot = Plot::new(grid, address)?;
+    let near = changes
+        .iter()
+        .flat_map(|cells| grid.grown(cells, plot.margin()))
+        .filter_map(|cells| cells.intersection(&plot.cells));
+    let cells = near.reduce(|a, b| a.union(&b))?;
+    Some(plot.slab_of(cells.min.0.y)..plot.slab_of(cells.max.0.y - 1) + 1)
+}
+
+/// The leaves that any of `changes` is near, and which slabs of each.
+pub(super) fn stale_leaves(
+    grid: &Grid,
+    forest: &Forest,
+    changes: &[RegionBounds],
+) -> Vec<(ChunkAddress, Range<i32>)> {
+    let stale = |address| Some((address, stale_slabs(grid, address, changes)?));
+    let leaves = forest
+        .trees
+        .iter()
+        .flat_map(|tree| tree.root.leaves_where(|address| stale(address).is_some()));
+    leaves.filter_map(stale).collect()
+}
