@@ -45,6 +45,6 @@ pub fn run(arguments: &Arguments) -> Result<String> {
         .collect();
     output.write(|file| Ok(nebula_io::write_glb(file, &meshes, terrain.materials())?))?;
     let triangles: usize =
-        meshes.iter().map(|mesh| (mesh.ground.indices.len() + mesh.water.indices.len()) / 3).sum();
+        meshes.iter().map(|mesh| mesh.ground.triangle_count() + mesh.water.triangle_count()).sum();
     Ok(format!("{}: {} chunks, {triangles} triangles", arguments.output.display(), chunks.len()))
 }

@@ -23,7 +23,9 @@ pub struct Camera {
 /// The height of the sea in metres, if there is one.
 pub fn sea_level(terrain: &Terrain) -> Option<f64> {
     let snapshot = terrain.snapshot();
-    let sea = snapshot.relief(20).and_then(|(_, column)| column(GridPoint::default()).sea);
+    let sea = snapshot
+        .relief(20)
+        .and_then(|(_, mut column)| column(&terrain.grid().vertical(GridPoint::default())).sea);
     sea.map(|layer| layer * terrain.grid().voxel_size())
 }
 
@@ -77,7 +79,9 @@ impl Camera {
     /// Roughly how far it is above the ground or the sea, in metres.
     pub fn altitude(&self, terrain: &Terrain) -> f64 {
         let (snapshot, grid) = (terrain.snapshot(), terrain.grid());
-        let column = snapshot.relief(0).map(|(_, column)| column(grid.to_grid(self.eye)));
+        let column = snapshot
+            .relief(0)
+            .map(|(_, mut column)| column(&grid.vertical(grid.to_grid(self.eye))));
         let ground = column
             .map(|column| column.ground.max(column.sea.unwrap_or(f64::MIN)) * grid.voxel_size());
         let near =

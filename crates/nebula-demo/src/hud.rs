@@ -69,24 +69,27 @@ pub fn figures(
 
 fn panel(context: &Context, figures: &[(&str, String)], notice: &str) {
     let frame = Frame::new().fill(Color32::from_black_alpha(170)).corner_radius(6).inner_margin(10);
-    egui::Area::new(egui::Id::unique("panel")).fixed_pos([10.0, 10.0]).fade_in(false).show(context, |ui| {
-        frame.show(ui, |ui| {
-            ui.set_width(290.0);
-            let figures =
-                Vec::from_iter(figures.iter().map(|(name, value)| (*name, value.as_str())));
-            for (id, rows) in [("figures", &figures[..]), ("keys", &HELP[..])] {
-                Grid::new(id).spacing([12.0, 0.0]).show(ui, |ui| {
-                    for (name, value) in rows {
-                        ui.colored_label(Color32::from_gray(175), *name);
-                        ui.colored_label(Color32::WHITE, *value);
-                        ui.end_row();
-                    }
-                });
-                ui.add_space(8.0);
-            }
-            ui.colored_label(Color32::from_rgb(255, 214, 110), notice);
-        });
-    });
+    egui::Area::new(egui::Id::unique("panel")).fixed_pos([10.0, 10.0]).fade_in(false).show(
+        context,
+        |ui| {
+            frame.show(ui, |ui| {
+                ui.set_width(290.0);
+                let figures =
+                    Vec::from_iter(figures.iter().map(|(name, value)| (*name, value.as_str())));
+                for (id, rows) in [("figures", &figures[..]), ("keys", &HELP[..])] {
+                    Grid::new(id).spacing([12.0, 0.0]).show(ui, |ui| {
+                        for (name, value) in rows {
+                            ui.colored_label(Color32::from_gray(175), *name);
+                            ui.colored_label(Color32::WHITE, *value);
+                            ui.end_row();
+                        }
+                    });
+                    ui.add_space(8.0);
+                }
+                ui.colored_label(Color32::from_rgb(255, 214, 110), notice);
+            });
+        },
+    );
 }
 
 impl Hud {

@@ -5,8 +5,8 @@ use anyhow::Result;
 use nebula_scene::Scene;
 use nebula_terrain::io::{self, Import};
 use nebula_terrain::{
-    DVec3, Georeference, Grid, HeightMap, LatLon, Planet, Seeded, Source, Terrain, WorldBox,
-    WorldPoint,
+    DVec3, Georeference, Grid, HeightMap, LatLon, Material, MaterialId, Planet, Seeded, Source,
+    Terrain, WorldBox, WorldPoint,
 };
 use std::path::Path;
 use std::sync::Arc;
@@ -47,7 +47,9 @@ fn of_heights(map: HeightMap) -> Result<Scene> {
             map.with_scale(scale, 1.0 - scale * f64::from(low))?
         }
     };
-    Ok(Scene::new(Grid::flat(1.0)?, Arc::new(map)))
+    let mut scene = Scene::new(Grid::flat(1.0)?, Arc::new(map));
+    scene.materials.set(MaterialId::ROCK, Material::new("ground", [122, 132, 84]))?;
+    Ok(scene)
 }
 
 /// The scene's own camera, or a view of its bodies, or else of its world.
@@ -77,7 +79,7 @@ pub fn first_view(scene: &Scene, terrain: &Terrain) -> Camera {
     };
     let target = scene.camera.target.unwrap_or(subject.center().into());
     let distance = subject.size().length().max(12.0 * grid.voxel_size());
-    let mut eye = target + grid.up_frame(target) * DVec3::new(0.3, 0.45, 0.6) * distance;
+    let mut eye = target + grid.up_frame(target) * DVec3::new(0.25, 0.3, 0.55) * distance;
     if let Some(clear) = terrain
         .spawn_point(eye, distance / 20.0)
         .filter(|&clear| grid.height(clear) > grid.height(eye))

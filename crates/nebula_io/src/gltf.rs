@@ -1,6 +1,6 @@
 //! Meshes as binary glTF.
 
-use nebula_mesh::{ChunkMesh, Mesh, Vertex};
+use nebula_mesh::{ChunkMesh, Indices, Mesh, Vertex};
 use nebula_voxel::Materials;
 use serde_json::{Value, json};
 use std::io::{Error, ErrorKind, Result, Write};
@@ -53,7 +53,8 @@ pub fn write_glb(mut file: impl Write, meshes: &[ChunkMesh], materials: &Materia
         (0..=u16::MAX).map(|id| materials.get(nebula_voxel::MaterialId(id)).linear_color()),
     );
     for (.., mesh) in parts {
-        let mut bytes = Vec::with_capacity(mesh.vertices.len() * STRIDE + mesh.indices.len() * 4);
+        let mut bytes =
+            Vec::with_capacity(mesh.vertices.len() * STRIDE + mesh.triangle_count() * 12);
         for vertex in &mesh.vertices {
             let numbers = vertex
                 .position
@@ -68,10 +69,20 @@ pub fn write_glb(mut file: impl Write, meshes: &[ChunkMesh], materials: &Materia
             bytes.extend(numbers.flat_map(f32::to_le_bytes));
             bytes.extend(color.flat_map(|part| ((part * 65535.0) as u16).to_le_bytes()));
         }
-        bytes.extend(mesh.indices.iter().flat_map(|index| index.to_le_bytes()));
+        bytes.extend(
+            mesh.indices
+                .iter()
+                .flat_map(|index| index.to_le_bytes().into_iter().take(index_type(mesh).1)),
+        );
+        bytes.resize(bytes.len().next_multiple_of(4), 0);
         file.write_all(&bytes)?;
     }
     file.flush()
+}
+
+/// The format's name for a mesh's indices, and the size of one.
+fn index_type(mesh: &Mesh) -> (u32, usize) {
+    if let Indices::U16(_) = mesh.indices { (UNSIGNED_SHORT, 2) } else { (UNSIGNED_INT, 4) }
 }
 
 /// The lists of a document that grow with each mesh.
@@ -93,25 +104,25 @@ impl Lists {
         };
         self.views.extend([
             json!({ "buffer": 0, "byteOffset": offset, "byteLength": count * STRIDE, "byteStride": STRIDE, "target": 34962 }),
-            json!({ "buffer": 0, "byteOffset": offset + count * STRIDE, "byteLength": mesh.indices.len() * 4, "target": 34963 }),
+            json!({ "buffer": 0, "byteOffset": offset + count * STRIDE, "byteLength": mesh.indices.as_bytes().len(), "target": 34963 }),
         ]);
         self.accessors.extend([
             json!({ "bufferView": view, "count": count, "componentType": FLOAT, "type": "VEC3", "min": bound(f32::min), "max": bound(f32::max) }),
             json!({ "bufferView": view, "byteOffset": 12, "count": count, "componentType": FLOAT, "type": "VEC3" }),
             json!({ "bufferView": view, "byteOffset": 24, "count": count, "componentType": FLOAT, "type": "VEC2" }),
             json!({ "bufferView": view, "byteOffset": 32, "count": count, "componentType": UNSIGNED_SHORT, "type": "VEC4", "normalized": true }),
-            json!({ "bufferView": view + 1, "count": mesh.indices.len(), "componentType": UNSIGNED_INT, "type": "SCALAR" }),
+            json!({ "bufferView": view + 1, "count": mesh.triangle_count() * 3, "componentType": index_type(mesh).0, "type": "SCALAR" }),
         ]);
         let attributes = json!({ "POSITION": first, "NORMAL": first + 1, "TEXCOORD_0": first + 2, "COLOR_0": first + 3 });
         self.meshes.push(json!({ "name": name, "primitives": [{ "attributes": attributes, "indices": first + 4, "material": material }] }));
-        offset + count * STRIDE + mesh.indices.len() * 4
+        offset + count * STRIDE + mesh.indices.as_bytes().len().next_multiple_of(4)
     }
 
     fn document(self, length: usize) -> Value {
         let asset = json!({ "version": "2.0", "generator": "Nebula Terrain" });
         // The format allows no empty list.
         if self.nodes.is_empty() {
-            return json!({ "asset": asset, "scene": 0, "scenes": [{}] });
+            return json!({ "asset": asset });
         }
         json!({
             "asset": asset,

@@ -26,7 +26,7 @@ mod streaming;
 mod viewer;
 
 pub use chunk::Chunk;
-pub use mesh::{ChunkMesh, Mesh, MeshKey, Vertex};
+pub use mesh::{ChunkMesh, Indices, Mesh, MeshKey, Vertex};
 pub use meshing::{Mesher, Quad, QuadMerger};
 pub use selection::{Changes, Selection};
 pub use streaming::{Job, MeshChanges, Streamer, StreamerSettings, Workers};

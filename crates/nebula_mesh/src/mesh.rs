@@ -42,28 +42,91 @@ impl Vertex {
     }
 }
 
+/// Three corners for each triangle. They have 16 bits unless there are too many vertices for that.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub enum Indices {
+    U16(Vec<u16>),
+    U32(Vec<u32>),
+}
+
+impl Indices {
+    /// Each of them.
+    pub fn iter(&self) -> impl Iterator<Item = u32> {
+        let (short, long): (&[u16], &[u32]) = match self {
+            Self::U16(short) => (short, &[]),
+            Self::U32(long) => (&[], long),
+        };
+        short.iter().map(|&index| index.into()).chain(long.iter().copied())
+    }
+
+    /// As a GPU takes them.
+    pub fn as_bytes(&self) -> &[u8] {
+        match self {
+            Self::U16(short) => bytemuck::cast_slice(short),
+            Self::U32(long) => bytemuck::cast_slice(long),
+        }
+    }
+}
+
 /// A list of triangles, which wind counter-clockwise seen from the air.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[allow(missing_docs)]
 pub struct Mesh {
     pub vertices: Vec<Vertex>,
-    pub indices: Vec<u32>,
+    pub indices: Indices,
 }
 
 impl Mesh {
-    /// Whether it has no triangle.
+    /// A copy of these buffers, with no room to spare.
+    pub fn new(vertices: &[Vertex], indices: &[u32]) -> Self {
+        let is_small = vertices.len() < usize::from(u16::MAX);
+        let indices = if is_small {
+            Indices::U16(indices.iter().map(|&index| index as u16).collect())
+        } else {
+            Indices::U32(indices.into())
+        };
+        Self { vertices: vertices.into(), indices }
+    }
+
+    /// How many triangles it has.
+    pub fn triangle_count(&self) -> usize {
+        match &self.indices {
+            Indices::U16(short) => short.len() / 3,
+            Indices::U32(long) => long.len() / 3,
+        }
+    }
+
+    /// Whether it has none.
     pub fn is_empty(&self) -> bool {
-        self.indices.is_empty()
+        self.triangle_count() == 0
     }
 
     /// Bytes in its buffers.
     pub fn memory_bytes(&self) -> usize {
-        size_of_val(&*self.vertices) + size_of_val(&*self.indices)
+        size_of_val(&*self.vertices) + self.indices.as_bytes().len()
+    }
+}
+
+/// A mesh that is being built.
+#[derive(Default)]
+pub(crate) struct Draft {
+    pub vertices: Vec<Vertex>,
+    pub indices: Vec<u32>,
+}
+
+impl Draft {
+    /// Leaves it empty, with its room kept for the next mesh.
+    pub fn finish(&mut self) -> Mesh {
+        let mesh = Mesh::new(&self.vertices, &self.indices);
+        self.vertices.clear();
+        self.indices.clear();
+        mesh
     }
 
     /// Adds a quad, cut along the diagonal whose ends are the more alike in light.
     #[inline]
-    pub(crate) fn push_quad(&mut self, corners: [Vertex; 4]) {
+    pub fn push_quad(&mut self, corners: [Vertex; 4]) {
         let [a, b, c, d] = corners.map(|corner| corner.light);
         let order =
             if a.abs_diff(c) <= b.abs_diff(d) { [0, 1, 2, 2, 3, 0] } else { [1, 2, 3, 3, 0, 1] };
@@ -99,16 +162,7 @@ pub struct ChunkMesh {
 
 impl ChunkMesh {
     /// `None` if there is nothing to draw.
-    pub(crate) fn new(
-        key: MeshKey,
-        anchor: WorldPoint,
-        mut ground: Mesh,
-        mut water: Mesh,
-    ) -> Option<Self> {
-        for mesh in [&mut ground, &mut water] {
-            mesh.vertices.shrink_to_fit();
-            mesh.indices.shrink_to_fit();
-        }
+    pub(crate) fn new(key: MeshKey, anchor: WorldPoint, ground: Mesh, water: Mesh) -> Option<Self> {
         let squares = ground
             .vertices
             .iter()

@@ -12,6 +12,9 @@ use nebula_voxel::{Snapshot, Terrain, WorldPoint};
 /// A split chunk merges only this many times farther off than it split.
 const HYSTERESIS: f64 = 1.25;
 
+/// How many cells off an edit can change a chunk's bounds, which go by the whole bricks beside it.
+const EDIT_REACH: i32 = 17;
+
 /// What one update changed. Only leaves that have some surface are listed.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Changes {
@@ -174,7 +177,7 @@ impl Selection {
             (std::mem::replace(&mut self.snapshot, self.terrain.snapshot()), Vec::new());
         let grid = self.terrain.grid();
         self.terrain.changes_since(before.revision(), |change| {
-            changes.extend(grid.grown(&change.cells, 1))
+            changes.extend(grid.grown(&change.cells, EDIT_REACH))
         });
         let mut pending = Vec::from_iter(grid.faces().iter().map(|&face| ChunkAddress::root(face)));
         while let Some(address) = pending.pop() {

@@ -22,4 +22,8 @@ pub use nebula_physics::{
 #[doc = include_str!("../../../docs/terrain.md")]
 #[doc = include_str!("../../../docs/physics.md")]
 #[doc = include_str!("../../../docs/planets.md")]
+#[doc = include_str!("../../../docs/editing.md")]
+#[doc = include_str!("../../../docs/strategies.md")]
+#[doc = include_str!("../../../docs/characters.md")]
+#[doc = include_str!("../../../docs/meshes.md")]
 struct Manual;

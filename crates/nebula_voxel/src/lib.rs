@@ -36,7 +36,7 @@ pub use edit::{Edit, EditReport, EditShape, Stamp};
 pub use error::Error;
 pub use faces::{FaceInfo, MergedFace, take_rectangles};
 pub use glam::{self, DVec3, IVec3};
-pub use grid::Grid;
+pub use grid::{Grid, Vertical};
 pub use material::{Material, MaterialId, Materials, Surface};
 pub use planet::Planet;
 pub use query::{BoxSweep, Phase, RayHit};

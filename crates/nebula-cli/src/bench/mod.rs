@@ -26,7 +26,7 @@ pub struct Arguments {
     /// Prints one JSON object.
     #[arg(long)]
     json: bool,
-    /// Runs only these scenes.
+    /// Runs these scenes. If left out, all but `pile`, whose peer takes minutes.
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     scene: Vec<Suite>,
     /// Runs only these set-ups, by the names in the table.
@@ -51,7 +51,11 @@ pub fn run(arguments: &Arguments) -> Result<String> {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
             pool.install(|| suite.run(arguments))?
         }
-        [] => in_own_processes(Suite::value_variants(), arguments)?,
+        [] => {
+            let quick =
+                Suite::value_variants().iter().filter(|suite| !matches!(suite, Suite::Pile));
+            in_own_processes(&Vec::from_iter(quick.copied()), arguments)?
+        }
         ref suites => in_own_processes(suites, arguments)?,
     };
     Ok(if arguments.json {

@@ -50,9 +50,10 @@ impl Screen {
 
     fn row(&mut self, scene: &str, setup: &str, start: Option<Instant>) -> Row {
         let startup_ms = start.map(|start| start.elapsed().as_secs_f64() * 1e3);
+        // A later run would be charged for what the allocator has kept from the first.
         Row {
             startup_ms,
-            memory_mb: Some(self.peak_mb),
+            memory_mb: (setup == "descent").then_some(self.peak_mb),
             ..Row::timed(scene, setup, &std::mem::take(&mut self.times))
         }
     }

@@ -18,7 +18,7 @@ struct View {
 
 @group(0) @binding(0) var<uniform> view: View;
 
-const SUNLIGHT = vec3f(2.5, 2.35, 2.1);
+const SUNLIGHT = vec3f(2.3, 2.15, 1.9);
 
 fn project(offset: vec3f) -> vec4f {
     let across = vec2f(dot(offset, view.right.xyz) / view.right.w, dot(offset, view.above.xyz) / view.above.w);
@@ -74,7 +74,8 @@ fn haze(way: vec3f, distance: f32) -> Haze {
 
 // Light as a colour on the screen.
 fn develop(light: vec3f) -> vec3f {
-    return pow(1.0 - exp(-1.15 * light), vec3f(1.0 / 2.2));
+    let shown = pow(1.0 - exp(-1.1 * light), vec3f(1.0 / 2.2));
+    return mix(shown, shown * shown * (3.0 - 2.0 * shown), 0.4);
 }
 
 // What reaches the eye of the light that leaves a point.
@@ -85,8 +86,8 @@ fn seen(light: vec3f, offset: vec3f) -> vec3f {
     }
     // Thinner than the sky, so that far ranges and continents keep their colours.
     let air = haze(offset / distance, distance);
-    let thinned = mix(1.0, 0.45, saturate(view.up.w / view.air.w / 8.0));
-    return develop(light * pow(air.through, vec3f(0.7 * thinned)) + air.glow * thinned);
+    let thinned = mix(0.9, 0.35, saturate(view.up.w / view.air.w / 5.0));
+    return develop(light * pow(air.through, vec3f(0.7 * thinned)) + air.glow * vec3f(0.8, 0.9, 1.15) * thinned);
 }
 
 fn hash(cell: vec3i) -> f32 {
@@ -129,6 +130,6 @@ fn sky(screen: Screen) -> @location(0) vec4f {
     let sun = SUNLIGHT * (8.0 * smoothstep(0.016, 0.012, off_sun) + 0.5 * exp(-30.0 * off_sun));
     let cell = floor(way * 160.0);
     let spot = smoothstep(0.36, 0.05, length(way * 160.0 - cell - 0.5));
-    let star = spot * pow(hash(vec3i(cell)), 70.0) * saturate(1.0 - 12.0 * light.b);
+    let star = spot * pow(hash(vec3i(cell)), 160.0) * saturate(1.0 - 12.0 * light.b);
     return vec4f(develop(light + sun + star), 1.0);
 }

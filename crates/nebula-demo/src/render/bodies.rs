@@ -7,14 +7,20 @@ use nebula_terrain::mesh::{Mesh, Vertex};
 /// Facets round a curved side.
 const FACETS: u32 = 20;
 
-/// Adds a shape of any kind that a scene can hold.
-pub fn add(mesh: &mut Mesh, shape: &dyn Shape, pose: &Pose) {
+/// For a shape of any kind that a scene can hold.
+pub fn mesh(shape: &dyn Shape) -> Mesh {
+    let mut vertices = Vec::new();
+    add(&mut vertices, shape, &Pose::IDENTITY);
+    Mesh::new(&vertices, &Vec::from_iter(0..vertices.len() as u32))
+}
+
+fn add(vertices: &mut Vec<Vertex>, shape: &dyn Shape, pose: &Pose) {
     let (points, triangles) = match shape.as_typed_shape() {
         TypedShape::Compound(compound) => {
             return compound
                 .shapes()
                 .iter()
-                .for_each(|(inner, part)| add(mesh, &**part, &(pose * inner)));
+                .for_each(|(inner, part)| add(vertices, &**part, &(pose * inner)));
         }
         TypedShape::Ball(ball) => ball.to_trimesh(FACETS, FACETS / 2),
         TypedShape::Capsule(capsule) => capsule.to_trimesh(FACETS, FACETS / 2),
@@ -26,8 +32,7 @@ pub fn add(mesh: &mut Mesh, shape: &dyn Shape, pose: &Pose) {
         let [a, b, c] = corners.map(|corner| pose * points[corner as usize]);
         let normal =
             ((b - a).cross(c - a).normalize_or_zero() * 127.0).to_array().map(|part| part as i8);
-        mesh.indices.extend((0..3).map(|corner| mesh.vertices.len() as u32 + corner));
-        mesh.vertices.extend([a, b, c].map(|point| Vertex {
+        vertices.extend([a, b, c].map(|point| Vertex {
             position: point.as_vec3().into(),
             normal,
             light: Vertex::FULL_LIGHT,

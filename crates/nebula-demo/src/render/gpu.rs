@@ -1,7 +1,7 @@
 //! The graphics device, and meshes on it.
 
 use anyhow::{Context, Result};
-use nebula_terrain::mesh::Mesh;
+use nebula_terrain::mesh::{Indices, Mesh};
 use wgpu::util::DeviceExt;
 
 #[derive(Clone)]
@@ -73,8 +73,13 @@ impl Gpu {
     pub fn upload(&self, mesh: &Mesh) -> Option<GpuMesh> {
         (!mesh.is_empty()).then(|| GpuMesh {
             vertices: self.buffer(wgpu::BufferUsages::VERTEX, &mesh.vertices),
-            indices: self.buffer(wgpu::BufferUsages::INDEX, &mesh.indices),
-            count: mesh.indices.len() as u32,
+            indices: self.buffer(wgpu::BufferUsages::INDEX, mesh.indices.as_bytes()),
+            format: if let Indices::U16(_) = mesh.indices {
+                wgpu::IndexFormat::Uint16
+            } else {
+                wgpu::IndexFormat::Uint32
+            },
+            count: 3 * mesh.triangle_count() as u32,
         })
     }
 }
@@ -82,13 +87,14 @@ impl Gpu {
 pub struct GpuMesh {
     vertices: wgpu::Buffer,
     indices: wgpu::Buffer,
+    format: wgpu::IndexFormat,
     pub count: u32,
 }
 
 impl GpuMesh {
     pub fn draw(&self, pass: &mut wgpu::RenderPass, instance: u32) {
         pass.set_vertex_buffer(0, self.vertices.slice(..));
-        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
+        pass.set_index_buffer(self.indices.slice(..), self.format);
         pass.draw_indexed(0..self.count, 0, instance..instance + 1);
     }
 }

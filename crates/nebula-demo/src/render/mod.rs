@@ -10,9 +10,9 @@ pub use gpu::Gpu;
 
 use crate::game::Game;
 use gpu::GpuMesh;
-use nebula_terrain::f64::rapier::prelude::{Pose, SharedShape};
+use nebula_terrain::f64::rapier::prelude::SharedShape;
 use nebula_terrain::glam::DQuat;
-use nebula_terrain::mesh::{Mesh, MeshChanges, MeshKey, Selection};
+use nebula_terrain::mesh::{MeshChanges, MeshKey, Selection};
 use nebula_terrain::{MaterialId, Terrain, WorldPoint};
 use pipelines::{DEPTH, Instance, LineEnd, Pipelines, SAMPLES};
 use std::collections::HashMap;
@@ -121,9 +121,7 @@ impl Renderer {
             game.world().colliders.iter().filter(|(_, collider)| collider.parent().is_some())
         {
             self.bodies.entry(address(collider.shared_shape())).or_insert_with(|| {
-                let mut mesh = Mesh::default();
-                bodies::add(&mut mesh, collider.shape(), &Pose::IDENTITY);
-                (collider.shared_shape().clone(), self.gpu.upload(&mesh))
+                (collider.shared_shape().clone(), self.gpu.upload(&bodies::mesh(collider.shape())))
             });
         }
     }

@@ -53,7 +53,7 @@ fn solid(surface: Surface) -> @location(0) vec4f {
     let slope = normalize(surface.normal);
     let normal = normalize(up + (slope - up) * steepening);
     let day = daylight(height_of(place), dot(up, view.sun.xyz));
-    let sky = (normalize(view.air.xyz) * 0.36 + 0.3) * (0.72 + 0.28 * dot(normal, up)) * (day.g + 0.02);
+    let sky = (normalize(view.air.xyz) * 0.36 + 0.42) * (0.8 + 0.2 * dot(normal, up)) * (day.g + 0.02);
     let sun = SUNLIGHT * day * max(dot(normal, view.sun.xyz), 0.0);
     let open = surface.color.a;
     let color = surface.color.rgb * (1.0 + surface.style.x * grain(surface.uv));

@@ -42,8 +42,9 @@ impl View {
             .cross(up)
             .try_normalize()
             .map_or(DVec3::NEG_X, |east| -east * (1.0 - up.y * up.y).sqrt());
+        let lift = 0.55 + 0.5 * (grid.height(camera.eye) / radius).clamp(0.0, 1.0);
         let sun =
-            (up * 0.62 + west * 0.7 + DVec3::new(0.0, -0.3, 0.35).reject_from(up)).normalize();
+            (up * lift + west * 0.7 + DVec3::new(0.0, -0.3, 0.35).reject_from(up)).normalize();
         let around = terrain.material_at(camera.eye);
         let is_submerged = around != MaterialId::AIR && !materials.get(around).solid;
         Self {

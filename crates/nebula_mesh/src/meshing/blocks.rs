@@ -1,8 +1,9 @@
 //! The mesh of a slab of cells.
 
-use super::{Plot, Quad, QuadMerger};
-use crate::{ChunkMesh, Mesh, MeshKey, Vertex};
-use nebula_voxel::{CellBlock, DVec3, Face, Grid, GridPoint, IVec3, WorldPoint};
+use super::{Mesher, Plot, Quad};
+use crate::mesh::Draft;
+use crate::{ChunkMesh, MeshKey, Vertex};
+use nebula_voxel::{CellBlock, DVec3, Face, Grid, GridPoint, IVec3, Vertical, WorldPoint};
 
 const POINTS: usize = CellBlock::SIDE as usize + 1;
 
@@ -17,13 +18,13 @@ struct Lattice {
 
 impl Lattice {
     fn new(grid: &Grid, min: IVec3, level: u8, anchor: WorldPoint) -> Self {
-        let column = |index: usize| {
-            let foot =
-                min + (IVec3::new((index % POINTS) as i32, 0, (index / POINTS) as i32) << level);
-            let (ground, rise) = grid.column(GridPoint(foot.as_dvec3()));
-            (ground - anchor + rise * f64::from(min.y), rise * f64::from(1 << level))
+        let [xs, zs] = [min.x, min.z].map(|first| {
+            std::array::from_fn::<_, POINTS, _>(|step| f64::from(first + ((step as i32) << level)))
+        });
+        let column = |Vertical { foot, rise, .. }| {
+            (foot - anchor + rise * f64::from(min.y), rise * f64::from(1 << level))
         };
-        Self { columns: (0..POINTS * POINTS).map(column).collect() }
+        Self { columns: grid.verticals(xs, zs).map(column).collect() }
     }
 
     #[inline]
@@ -34,7 +35,7 @@ impl Lattice {
 
     /// `lit_as` is the face whose normal it gets.
     #[inline]
-    fn add(&self, mesh: &mut Mesh, quad: &Quad, lit_as: Face) {
+    fn add(&self, mesh: &mut Draft, quad: &Quad, lit_as: Face) {
         let corner = |index: usize| {
             [0, 1, 2].map(|axis| quad.min[axis] + quad.size[axis] * (index >> axis & 1) as u8)
         };
@@ -58,8 +59,7 @@ pub(super) fn mesh(
     grid: &Grid,
     plot: &Plot,
     slab: i32,
-    block: &CellBlock,
-    merger: &mut QuadMerger,
+    Mesher { block, merger, draft }: &mut Mesher,
 ) -> Option<ChunkMesh> {
     if block.filled.as_flattened().iter().all(|&row| row == 0) {
         return None;
@@ -71,16 +71,15 @@ pub(super) fn mesh(
     let anchor = grid.to_world(GridPoint(middle.as_dvec3()));
     let (lattice, widest) =
         (Lattice::new(grid, min, plot.level, anchor), plot.widest_face(grid, middle.y));
-    let (mut ground, mut water) = (Mesh::default(), Mesh::default());
-    merger
-        .ground(block, widest, true)
-        .iter()
-        .for_each(|quad| lattice.add(&mut ground, quad, quad.face));
+    merger.ground(block, widest, true).iter().for_each(|quad| lattice.add(draft, quad, quad.face));
     // A wall shows only as a sliver between two levels, which should look like the ground above it.
-    merger
-        .walls(block, u32::MAX)
-        .iter()
-        .for_each(|quad| lattice.add(&mut ground, quad, Face::PosY));
-    merger.water(block, widest).iter().for_each(|quad| lattice.add(&mut water, quad, quad.face));
-    ChunkMesh::new(MeshKey { address: plot.address, slab: Some(slab) }, anchor, ground, water)
+    merger.walls(block, widest).iter().for_each(|quad| lattice.add(draft, quad, Face::PosY));
+    let ground = draft.finish();
+    merger.water(block, widest).iter().for_each(|quad| lattice.add(draft, quad, quad.face));
+    ChunkMesh::new(
+        MeshKey { address: plot.address, slab: Some(slab) },
+        anchor,
+        ground,
+        draft.finish(),
+    )
 }

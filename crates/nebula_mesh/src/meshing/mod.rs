@@ -10,6 +10,7 @@ mod relief;
 pub use quads::{Quad, QuadMerger};
 
 use crate::ChunkMesh;
+use crate::mesh::Draft;
 use nebula_cubesphere::ChunkAddress;
 use nebula_voxel::{CellBlock, Grid, Layer, RegionBounds, Snapshot};
 use std::ops::Range;
@@ -28,6 +29,7 @@ const MAX_SAG: f64 = 2e-4;
 pub struct Mesher {
     block: CellBlock,
     merger: QuadMerger,
+    draft: Draft,
 }
 
 /// A chunk's place in its grid.
@@ -86,9 +88,9 @@ impl Mesher {
         let relief =
             (plot.level >= FIRST_RELIEF_LEVEL).then(|| terrain.relief(plot.level)).flatten();
         let layer = if relief.is_some() { Layer::Built } else { Layer::All };
-        let mut meshes = Vec::from_iter(
-            relief.and_then(|(region, columns)| relief::mesh(terrain, &plot, &region, &*columns)),
-        );
+        let mut meshes = Vec::from_iter(relief.and_then(|(region, columns)| {
+            relief::mesh(terrain, &plot, &region, columns, &mut self.draft)
+        }));
 
         // Most of the column is rock or sky, and cutting it around the surface shows that soonest.
         let (all, mut pending) = (plot.slabs(), Vec::new());
@@ -114,13 +116,7 @@ impl Mesher {
                 pending.extend([middle..slabs.end, slabs.start..middle]);
             } else {
                 terrain.read_block(layers.min, plot.level, layer, &mut self.block);
-                meshes.extend(blocks::mesh(
-                    terrain.grid(),
-                    &plot,
-                    slabs.start,
-                    &self.block,
-                    &mut self.merger,
-                ));
+                meshes.extend(blocks::mesh(terrain.grid(), &plot, slabs.start, self));
             }
         }
         meshes

@@ -1,9 +1,11 @@
 //! The mesh of a far chunk, through the true heights of its source.
 
 use super::Plot;
-use crate::{ChunkMesh, Mesh, MeshKey, Vertex};
+use crate::mesh::Draft;
+use crate::{ChunkMesh, MeshKey, Vertex};
 use nebula_voxel::{
-    Column, DVec3, Face, GridPoint, MaterialId, RegionBounds, Snapshot, WorldPoint, take_rectangles,
+    Column, DVec3, Face, GridPoint, MaterialId, RegionBounds, Relief, Snapshot, WorldPoint,
+    take_rectangles,
 };
 
 /// Points along a side. The outermost lie past the chunk, and give its border the normals that its
@@ -62,8 +64,8 @@ impl Field {
         }
     }
 
-    fn ground(&self, cell_size: f64) -> Mesh {
-        let ([wide, deep], mut mesh) = (self.cells, Mesh::default());
+    fn add_ground(&self, mesh: &mut Draft, cell_size: f64) {
+        let [wide, deep] = self.cells;
         mesh.vertices.extend(
             (0..=deep).flat_map(|z| (0..=wide).map(move |x| self.vertex([x, z], cell_size))),
         );
@@ -80,11 +82,10 @@ impl Field {
                 order.map(|corner| (corners[corner][1] * (wide + 1) + corners[corner][0]) as u32),
             );
         }
-        mesh
     }
 
     /// Hangs a wall from one side down to the layer `bottom`.
-    fn add_wall(&self, mesh: &mut Mesh, side: Face, bottom: f64) {
+    fn add_wall(&self, mesh: &mut Draft, side: Face, bottom: f64) {
         let ([wide, deep], count) = (self.cells, self.cells[usize::from(side.axis() == 0)]);
         let mut last_top = None;
         for step in 0..=count {
@@ -107,8 +108,8 @@ impl Field {
     }
 
     /// The sea over every cell that has a corner under it. The ground itself draws the coast.
-    fn water(&self, widest: u32) -> Mesh {
-        let (mut mesh, mut wet, mut level) = (Mesh::default(), [0; 32], 0.0);
+    fn add_water(&self, mesh: &mut Draft, widest: u32) {
+        let (mut wet, mut level) = ([0; 32], 0.0);
         for (x, z) in (0..self.cells[1]).flat_map(|z| (0..self.cells[0]).map(move |x| (x, z))) {
             let columns = [[x, z], [x, z + 1], [x + 1, z + 1], [x + 1, z]]
                 .map(|corner| self.point(corner).column);
@@ -142,7 +143,6 @@ impl Field {
                 });
             mesh.indices.extend([0, 1, 2, 2, 3, 0].map(|corner| corners[corner]));
         });
-        mesh
     }
 }
 
@@ -151,26 +151,27 @@ pub(super) fn mesh(
     terrain: &Snapshot,
     plot: &Plot,
     region: &RegionBounds,
-    column: &dyn Fn(GridPoint) -> Column,
+    mut column: Relief,
+    draft: &mut Draft,
 ) -> Option<ChunkMesh> {
     let (grid, size, own) = (terrain.grid(), 1 << plot.level, plot.cells.intersection(region)?);
     let (first, last) = (own.min.0 >> plot.level << plot.level, own.max.0);
     let cells = [0, 2].map(|axis| ((last[axis] - first[axis] + size - 1) >> plot.level) as usize);
     let middle = own.corner(0).0.midpoint(own.corner(7).0);
     let anchor: WorldPoint =
-        grid.to_world(GridPoint(middle.with_y(column(GridPoint(middle)).ground)));
-    let point = |index: usize| {
-        let place = |axis: usize, step: usize| {
-            f64::from(
-                (first[axis] + (step as i32 - 1) * size)
-                    .clamp(region.min.0[axis], region.max.0[axis]),
-            )
-        };
-        let place = GridPoint(DVec3::new(place(0, index % POINTS), 0.0, place(2, index / POINTS)));
-        let (foot, rise) = grid.column(place);
-        Point { column: column(place), foot: foot - anchor, rise }
+        grid.to_world(GridPoint(middle.with_y(column(&grid.vertical(GridPoint(middle))).ground)));
+    let place = |axis: usize, step: usize| {
+        f64::from(
+            (first[axis] + (step as i32 - 1) * size).clamp(region.min.0[axis], region.max.0[axis]),
+        )
     };
-    let field = Field { points: (0..POINTS * POINTS).map(point).collect(), cells };
+    let [xs, zs] = [0, 2].map(|axis| std::array::from_fn::<_, POINTS, _>(|step| place(axis, step)));
+    let points = grid.verticals(xs, zs).map(|site| Point {
+        column: column(&site),
+        foot: site.foot - anchor,
+        rise: site.rise,
+    });
+    let field = Field { points: points.collect(), cells };
 
     // The walls reach under all that a neighbour can show, caves included.
     let near =
@@ -180,16 +181,14 @@ pub(super) fn mesh(
         .iter()
         .map(|point| point.column.ground)
         .chain(near.map(|cells| f64::from(cells.min.0.y)));
-    let (floor, mut ground) = (f64::from(region.min.0.y), field.ground(f64::from(size)));
+    let floor = f64::from(region.min.0.y);
+    field.add_ground(draft, f64::from(size));
     let bottom = (lowest.fold(f64::INFINITY, f64::min) - f64::from(size)).max(floor);
     for side in [Face::NegX, Face::PosZ, Face::PosX, Face::NegZ] {
         let is_end = region.intersection(&own.side(side).translated(side.step())).is_none();
-        field.add_wall(&mut ground, side, if is_end { floor } else { bottom });
+        field.add_wall(draft, side, if is_end { floor } else { bottom });
     }
-    ChunkMesh::new(
-        MeshKey { address: plot.address, slab: None },
-        anchor,
-        ground,
-        field.water(plot.widest_face(grid, 0)),
-    )
+    let ground = draft.finish();
+    field.add_water(draft, plot.widest_face(grid, 0));
+    ChunkMesh::new(MeshKey { address: plot.address, slab: None }, anchor, ground, draft.finish())
 }

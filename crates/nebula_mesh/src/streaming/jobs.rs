@@ -84,7 +84,8 @@ impl Job {
         let Order { address, slabs, terrain, .. } = &self.order;
         let outcome =
             catch_unwind(AssertUnwindSafe(|| mesher.mesh_slabs(terrain, *address, slabs.clone())));
-        self.outcome = Some(outcome);
+        // A panic may have left it half way through a mesh.
+        self.outcome = Some(outcome.inspect_err(|_| *mesher = Mesher::default()));
     }
 }
 

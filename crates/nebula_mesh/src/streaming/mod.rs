@@ -3,6 +3,7 @@
 //! A step splits a chunk, merges four, or replaces all that an edit has outdated. It is taken only
 //! when all its meshes are ready, so the order in which jobs finish never shows.
 
+mod budget;
 mod jobs;
 mod orders;
 mod repair;
@@ -21,9 +22,6 @@ use std::time::{Duration, Instant};
 
 /// An edit that outdates no more slabs than this is meshed within the update that sees it.
 const MAX_PROMPT_SLABS: usize = 27;
-
-/// How much the viewers' detail changes at a time to meet the memory budget.
-const DETAIL_STEP: f64 = 0.85;
 
 const ALL_SLABS: Range<i32> = i32::MIN..i32::MAX;
 
@@ -71,8 +69,7 @@ pub struct Streamer {
     repairs: Vec<(ChunkAddress, Range<i32>)>,
     shown: Shown,
     orders: Orders,
-    /// The share of the viewers' detail that the budget allows.
-    detail_share: f64,
+    cutback: budget::Cutback,
     viewers: Vec<Viewer>,
     is_settled: bool,
     mesher: Mesher,
@@ -94,7 +91,7 @@ impl Streamer {
             repairs: Vec::new(),
             shown: Shown::default(),
             orders: Orders::default(),
-            detail_share: 1.0,
+            cutback: Default::default(),
             viewers: Vec::new(),
             is_settled: false,
             mesher: Mesher::default(),
@@ -112,7 +109,7 @@ impl Streamer {
         self.viewers.extend(
             viewers
                 .iter()
-                .map(|viewer| Viewer { detail: viewer.detail * self.detail_share, ..*viewer }),
+                .map(|viewer| Viewer { detail: viewer.detail * self.cutback.detail(), ..*viewer }),
         );
         let has_moved = self.selection.refine(&self.viewers);
         self.orders.collect();
@@ -212,7 +209,7 @@ impl Streamer {
             self.orders.ask(&self.snapshot, *address, slabs.clone(), (Urgency::Edit, 0));
         }
         let is_starved = self.repairs.is_empty() && !self.shown.is_empty() && self.take_steps();
-        let [splits, merges] = self.shown.next_steps(&grid, self.selection.forest());
+        let [splits, merges] = self.next_steps();
         for &address in &merges {
             self.orders.ask(
                 &self.snapshot,
@@ -232,22 +229,26 @@ impl Streamer {
                 .for_each(|child| self.orders.ask(&self.snapshot, child, ALL_SLABS, rank));
         }
         self.orders.end_round();
-        self.is_settled = self.orders.len() == 0 && splits.is_empty();
-        if is_full && merges.is_empty() && self.repairs.is_empty() && self.detail_share > 1e-6 {
-            (self.detail_share, self.is_settled) = (self.detail_share * DETAIL_STEP, false);
-        } else if self.is_settled
-            && self.detail_share < 1.0
-            && self.shown.bytes < self.settings.memory_bytes / 3
-        {
-            (self.detail_share, self.is_settled) =
-                ((self.detail_share / DETAIL_STEP).min(1.0), false);
-        }
+        let is_cut = is_full && merges.is_empty() && self.repairs.is_empty() && self.cutback.cut();
+        self.is_settled = !is_cut
+            && self.orders.len() == 0
+            && splits.is_empty()
+            && !self.cutback.relax(self.shown.bytes, self.settings.memory_bytes);
+    }
+
+    fn next_steps(&self) -> [Vec<ChunkAddress>; 2] {
+        let grid = self.terrain.grid();
+        self.shown.next_steps(
+            grid,
+            self.selection.forest(),
+            grid.finest_lod() + self.cutback.levels(),
+        )
     }
 
     /// Returns whether the budget held one back.
     fn take_steps(&mut self) -> bool {
         let (grid, mut is_starved) = (self.terrain.grid(), false);
-        let [mut splits, merges] = self.shown.next_steps(grid, self.selection.forest());
+        let [mut splits, merges] = self.next_steps();
         for address in merges {
             if self.orders.ready(address).is_some() && self.shown.may_merge(grid, address) {
                 self.shown.merge(address);
@@ -260,8 +261,8 @@ impl Streamer {
             let bytes: Option<usize> = children.clone().map(|child| self.orders.ready(child)).sum();
             match bytes.filter(|_| self.shown.may_split(grid, address)) {
                 Some(bytes)
-                    if self.shown.bytes + bytes
-                        > self.settings.memory_bytes + self.shown.bytes_of(address) =>
+                    if self.shown.bytes - self.shown.bytes_of(address) + bytes
+                        > self.settings.memory_bytes =>
                 {
                     is_starved = true
                 }

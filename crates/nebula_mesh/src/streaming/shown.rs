@@ -113,10 +113,16 @@ impl Shown {
         self.forest.get_mut(address).into_iter().for_each(QuadNode::merge);
     }
 
-    /// The leaves that are split in `wanted`, and the parents of four leaves that are not.
-    pub fn next_steps(&self, grid: &Grid, wanted: &Forest) -> [Vec<ChunkAddress>; 2] {
-        fn compare(own: &QuadNode, wanted: Option<&QuadNode>, steps: &mut [Vec<ChunkAddress>; 2]) {
-            let wanted = wanted.and_then(|node| {
+    /// The leaves that are split in `wanted`, and the parents of four leaves that are not. Nothing of
+    /// level `finest` counts as split.
+    pub fn next_steps(&self, grid: &Grid, wanted: &Forest, finest: u8) -> [Vec<ChunkAddress>; 2] {
+        fn compare(
+            own: &QuadNode,
+            wanted: Option<&QuadNode>,
+            finest: u8,
+            steps: &mut [Vec<ChunkAddress>; 2],
+        ) {
+            let wanted = wanted.filter(|node| node.address().lod > finest).and_then(|node| {
                 if let QuadNode::Branch { children, .. } = node { Some(children) } else { None }
             });
             match (own, wanted) {
@@ -127,13 +133,13 @@ impl Shown {
                     steps[1].push(*address)
                 }
                 (QuadNode::Branch { children, .. }, _) => (0..4).for_each(|index| {
-                    compare(&children[index], wanted.map(|all| &all[index]), steps)
+                    compare(&children[index], wanted.map(|all| &all[index]), finest, steps)
                 }),
             }
         }
         let mut steps = Default::default();
         for root in grid.faces().iter().map(|&face| ChunkAddress::root(face)) {
-            compare(self.forest.nearest(root), Some(wanted.nearest(root)), &mut steps);
+            compare(self.forest.nearest(root), Some(wanted.nearest(root)), finest, &mut steps);
         }
         steps
     }

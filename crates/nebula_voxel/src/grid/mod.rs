@@ -6,6 +6,9 @@ mod path;
 mod planet;
 mod planet_path;
 mod unfold;
+mod vertical;
+
+pub use vertical::Vertical;
 
 pub(crate) use path::{Crossing, RayPath, Tracer};
 pub(crate) use unfold::Fold;
@@ -264,15 +267,10 @@ impl Grid {
         })
     }
 
-    /// The line of the grid's points above and below one: where it is at the bottom of layer 0, and how far
-    /// it moves with each layer.
+    /// As [`Self::source_point`], for the foot of a vertical.
     #[inline]
-    pub fn column(&self, point: GridPoint) -> (WorldPoint, DVec3) {
-        let foot = self.to_world(GridPoint(point.0.with_y(0.0)));
-        match &self.map {
-            Map::Flat(flat) => (foot, flat.edges.y_axis),
-            Map::Planet(planet) => (foot, foot.0 * (planet.thickness / planet.radius)),
-        }
+    pub(crate) fn source_point_of(&self, vertical: &Vertical) -> DVec3 {
+        if self.radius().is_some() { vertical.foot.0 } else { self.source_point(vertical.place) }
     }
 
     /// Where a source should read its noise for a point of the grid. Distances there are true, and

@@ -109,7 +109,12 @@ impl PlanetGrid {
     #[inline]
     pub fn to_world(&self, point: DVec3) -> DVec3 {
         let (face, slopes) = self.slopes(point);
-        *self.axes(face) * DVec3::new(slopes.x, 1.0, slopes.y).normalize() * self.radius_at(point.y)
+        self.direction(face, slopes) * self.radius_at(point.y)
+    }
+
+    #[inline]
+    pub fn direction(&self, face: CubeFace, slopes: DVec2) -> DVec3 {
+        *self.axes(face) * DVec3::new(slopes.x, 1.0, slopes.y).normalize()
     }
 
     pub fn to_grid(&self, point: DVec3) -> DVec3 {

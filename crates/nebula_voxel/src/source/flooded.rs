@@ -76,7 +76,7 @@ impl<S: Source> Source for Flooded<S> {
     }
 
     fn relief<'a>(&'a self, grid: &'a Grid, level: u8) -> Option<Relief<'a>> {
-        let (land, sea) = (self.land.relief(grid, level)?, Some(self.top(grid).into()));
+        let (mut land, sea) = (self.land.relief(grid, level)?, Some(self.top(grid).into()));
         Some(Box::new(move |point| Column { sea, ..land(point) }))
     }
 

@@ -143,9 +143,8 @@ pub struct Column {
     pub sea: Option<f64>,
 }
 
-/// Gives the [`Column`] at a point of the grid, whose Y does not count. It may lie a little past the
-/// source's region or a planet's face.
-pub type Relief<'a> = Box<dyn Fn(GridPoint) -> Column + 'a>;
+/// Gives the [`Column`] at one place after another. A place may lie a little past a planet's face.
+pub type Relief<'a> = Box<dyn FnMut(&crate::Vertical) -> Column + 'a>;
 
 /// What a [`Source`] knows of a region without filling it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -146,8 +146,12 @@ impl Base {
     /// The same with each cell standing for 2^`level` on a side, for any cell of the grid's columns.
     pub fn coarse_brick(&self, cell: Cell, level: u8) -> Node {
         let octant = Octant { is_sampled: level > 0, ..Octant::around(cell, level + brick::LEVEL) };
-        if self.grid.radius().is_some() && octant.cells().max.0.y <= self.grid.layers().start {
-            return Node::Uniform(MaterialId::ROCK);
+        let (cells, bottom) = (octant.cells(), self.grid.layers().start);
+        if cells.max.0.y <= bottom {
+            // Ground that goes down to the end of a flat grid is given no underside.
+            let lowest =
+                self.uniform_in(&cells.with_layers(bottom..bottom + 1)).unwrap_or_default();
+            return Node::Uniform(self.grid.radius().map_or(lowest, |_| MaterialId::ROCK));
         }
         self.cached(octant, |_| self.generate(&octant.cells(), level)).cells
     }

@@ -5,7 +5,9 @@ use super::layers::overlay_cell;
 use super::{Snapshot, snapshot::State};
 use crate::cube::Node;
 use crate::window::{Content, Voxels};
-use crate::{BrickCells, Cell, Column, Cube, GridPoint, MaterialId, RegionBounds, Relief, brick};
+use crate::{
+    BrickCells, Cell, Column, Cube, GridPoint, MaterialId, RegionBounds, Relief, Vertical, brick,
+};
 
 impl Snapshot {
     /// The brick around `cell` at a coarser resolution, in which each cell stands for 2^`level`
@@ -60,7 +62,7 @@ impl Snapshot {
         };
         let is_inside = cells.max.0.y + margin <= grid.layers().end
             && (grid.radius().is_some()
-                || grid.region_of(cells.min).encloses(&cells.grown(margin)));
+                || grid.region_of(cells.min).encloses(&cells.grown(margin).with_layers(0..1)));
         let is_alike = |near: RegionBounds| match own {
             Some(material) if !self.materials().get(material).solid => uniform(&near) == own,
             _ => is_solid(&near) || own.is_some() && uniform(&near) == own,
@@ -72,16 +74,16 @@ impl Snapshot {
     /// relief as digs have left it. What edits have built is not in it.
     pub fn relief(&self, level: u8) -> Option<(RegionBounds, Relief<'_>)> {
         let State { base, edits, .. } = self.state();
-        let (source, layers) = (base.relief(level)?, base.bounds.min.0.y..base.bounds.max.0.y);
+        let (mut source, layers) = (base.relief(level)?, base.bounds.min.0.y..base.bounds.max.0.y);
         let is_dug = edits.cleared.count() > 0;
-        let column = move |point: GridPoint| {
-            let mut column: Column = source(point);
+        let column = move |site: &Vertical| {
+            let mut column: Column = source(site);
             column.ground = column.ground.clamp(layers.start.into(), layers.end.into());
             if is_dug {
                 // Where the dig that holds the cell under a height ends.
                 let floor = |height: f64| {
                     edits.cleared.floor_of_filled(
-                        GridPoint(point.0.with_y(height - 0.5)).cell(),
+                        GridPoint(site.place.0.with_y(height - 0.5)).cell(),
                         level.saturating_sub(1),
                     )
                 };

@@ -108,7 +108,7 @@ fn coarse_samples_follow_the_ground_and_its_large_edits() {
     struct Slope;
     impl Source for Slope {
         fn region(&self, _: &Grid) -> RegionBounds {
-            RegionBounds::new([0; 3], [100; 3])
+            RegionBounds::new([0; 3], [96; 3])
         }
         fn fill_brick(&self, _: &Grid, min: Cell, cells: &mut BrickCells) {
             for cell in
@@ -119,7 +119,7 @@ fn coarse_samples_follow_the_ground_and_its_large_edits() {
         }
     }
     let grid = Grid::flat(1.0).unwrap();
-    let slope = HeightMap::new(100, 100, (0..10_000).map(|i| (i % 100) as f32).collect()).unwrap();
+    let slope = HeightMap::new(96, 96, (0..96 * 96).map(|i| (i % 96) as f32).collect()).unwrap();
     for terrain in [
         Terrain::new(grid.clone(), Slope),
         Terrain::new(grid.clone(), slope),

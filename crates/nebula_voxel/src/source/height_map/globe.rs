@@ -1,9 +1,10 @@
 //! A height map wrapped around a planet. Heights are in the units of its samples.
 
-use super::super::noise::{Ball, Noise, fractal};
+use super::super::noise::{Ball, Cursor, Noise, fractal};
 use super::samples::{Between, Samples};
 use super::{Georeference, HeightMap, Heights};
-use crate::{Grid, GridPoint, LatLon};
+use crate::{Grid, LatLon};
+use glam::DVec3;
 
 /// The strength of the detail, as a share of the difference between neighbouring samples.
 const DETAIL: f64 = 0.3;
@@ -13,21 +14,18 @@ const FINEST: f64 = 4.0;
 
 pub(super) struct Globe<'a> {
     samples: &'a Samples,
-    grid: &'a Grid,
     radius: f64,
     first: LatLon,
     /// In degrees.
     step: [f64; 2],
     /// How many columns go all the way round, if the map does.
     period: Option<usize>,
-    detail: Noise,
-    /// In metres.
-    finest: f64,
+    detail: Vec<Noise>,
 }
 
 impl<'a> Globe<'a> {
     /// `None` unless the grid is a planet.
-    pub fn new(map: &'a HeightMap, grid: &'a Grid, level: u8) -> Option<Self> {
+    pub fn new(map: &'a HeightMap, grid: &Grid, level: u8) -> Option<Self> {
         let (radius, samples) = (grid.radius()?, &*map.samples);
         let (first, step) = match map.georeference {
             Some(Georeference::Degrees { first, step }) => (first, step),
@@ -40,7 +38,14 @@ impl<'a> Globe<'a> {
             .filter(|period| (1..=samples.width).contains(period));
         let detail = Noise::new(map.seed, 0, step[1].min(90.0).to_radians() * radius / 2.0);
         let finest = FINEST * grid.voxel_size() * f64::from(1 << level);
-        Some(Self { samples, grid, radius, first, step, period, detail, finest })
+        Some(Self {
+            samples,
+            radius,
+            first,
+            step,
+            period,
+            detail: detail.octaves(finest).collect(),
+        })
     }
 
     /// Where a place is among the samples.
@@ -88,18 +93,23 @@ impl<'a> Globe<'a> {
         (Between::blend(between, |x, z| self.samples.get(x, z).into()), strength)
     }
 
-    fn noise(&self, ball: Ball) -> Heights {
-        fractal(self.detail.octaves(self.finest).map(|layer| layer.over(ball)), 0.55)
+    fn noise(&self, layers: impl Iterator<Item = Heights>) -> Heights {
+        fractal(layers.take(self.detail.len()), 0.55)
     }
 
-    pub fn at(&self, column: GridPoint) -> f64 {
-        let center = self.grid.source_point(GridPoint(column.0.with_y(0.0)));
+    /// Gives the height under one point of the planet's radius after another.
+    pub fn into_heights(self) -> impl FnMut(DVec3) -> f64 + use<'a> {
+        let mut cursor = Cursor::new(&self.detail);
+        move |center| self.at(&mut cursor, center)
+    }
+
+    fn at(&self, cursor: &mut Cursor, center: DVec3) -> f64 {
         let place = self.locate(LatLon::of(center));
         if !self.covers(place, [0.0; 2]).0 {
             return 0.0;
         }
         let (height, strength) = self.smooth(place);
-        height + strength * self.noise(Ball { center, radius: 0.0 }).low
+        height + strength * self.noise(cursor.ranges(center)).low
     }
 
     /// Bounds on the heights over a ball around a point of the planet's radius.
@@ -145,7 +155,7 @@ impl<'a> Globe<'a> {
             Heights { low: near.low.max(height - change), high: near.high.min(height + change) };
         let leeway = 5.0 * DETAIL * change;
         let heights = slope
-            + self.noise(ball)
+            + self.noise(self.detail.iter().map(|layer| ball.read(layer)))
                 * Heights {
                     low: (strength - leeway).max(0.0),
                     high: (strength + leeway).min(DETAIL * spread),

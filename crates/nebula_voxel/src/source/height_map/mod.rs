@@ -130,6 +130,13 @@ impl HeightMap {
         (a.min(b), a.max(b))
     }
 
+    /// Gives the sample under one place after another.
+    fn samples_on<'a>(&'a self, grid: &'a Grid, level: u8) -> impl FnMut(&crate::Vertical) -> f64 {
+        let (mut globe, plane) =
+            (Globe::new(self, grid, level).map(Globe::into_heights), Plane::new(self, grid));
+        move |site| globe.as_mut().map_or_else(|| plane.at(site.place), |globe| globe(site.foot.0))
+    }
+
     fn tops_over(&self, grid: &Grid, columns: &RegionBounds) -> (i32, i32) {
         match Globe::new(self, grid, 0) {
             Some(globe) => self.tops(grid, globe.over(super::ball_around(grid, columns))),
@@ -166,9 +173,9 @@ impl Source for HeightMap {
     }
 
     fn relief<'a>(&'a self, grid: &'a Grid, level: u8) -> Option<super::Relief<'a>> {
-        let (globe, plane) = (Globe::new(self, grid, level), Plane::new(self, grid));
-        Some(Box::new(move |point| {
-            let sample = globe.as_ref().map_or_else(|| plane.at(point), |globe| globe.at(point));
+        let mut samples = self.samples_on(grid, level);
+        Some(Box::new(move |site| {
+            let sample = samples(site);
             super::Column {
                 ground: (sample * self.scale + self.offset) / grid.voxel_size(),
                 cover: MaterialId::ROCK,
@@ -178,16 +185,17 @@ impl Source for HeightMap {
     }
 
     fn sample(&self, grid: &Grid, min: Cell, level: u8, cells: &mut BrickCells) {
-        let (globe, plane) = (Globe::new(self, grid, level), Plane::new(self, grid));
+        const SIDE: usize = BrickCells::SIDE as usize;
         let middle = |axis: usize, offset: i32| min.0[axis] + BrickCells::middle(offset, level);
-        for z in 0..BrickCells::SIDE {
-            let tops: [i32; BrickCells::SIDE as usize] = std::array::from_fn(|x| {
-                let column = Cell::new(middle(0, x as i32), 0, middle(2, z)).center();
-                self.top(
-                    grid,
-                    globe.as_ref().map_or_else(|| plane.at(column), |globe| globe.at(column)),
-                )
-            });
+        let [xs, zs] = [0, 2].map(|axis| {
+            std::array::from_fn::<_, SIDE, _>(|offset| f64::from(middle(axis, offset as i32)) + 0.5)
+        });
+        let (mut samples, mut tops) = (self.samples_on(grid, level), [[0; SIDE]; SIDE]);
+        tops.as_flattened_mut()
+            .iter_mut()
+            .zip(grid.verticals(xs, zs))
+            .for_each(|(top, site)| *top = self.top(grid, samples(&site)));
+        for (tops, z) in tops.into_iter().zip(0..) {
             for y in 0..BrickCells::SIDE {
                 for (cell, top) in cells.row_mut(y, z).iter_mut().zip(tops) {
                     *cell = MaterialId(u16::from(middle(1, y) < top));

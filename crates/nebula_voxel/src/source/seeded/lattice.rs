@@ -1,6 +1,6 @@
 //! Fills a brick from noise that is read at every fourth cell and blended between.
 
-use super::super::noise::Ball;
+use super::super::noise::Cursor;
 use super::Features;
 use crate::{BrickCells, Cell, Grid, GridPoint, MaterialId};
 use glam::{IVec3, Vec4};
@@ -31,29 +31,25 @@ impl Lattice {
             points: Default::default(),
             cell_size,
         };
+        let (mut above, mut below) = (features.ground(), Cursor::new(&features.underground));
         for (x, z) in (0..POINTS).flat_map(|z| (0..POINTS).map(move |x| (x, z))) {
             let place = |y: usize| {
                 (min.0 + ((IVec3::new(x as i32, y as i32, z as i32) * STEP) << level)).as_dvec3()
             };
             let center = grid.source_point(GridPoint(place(0).with_y(0.0)));
-            let spot = Ball { center, radius: 0.0 };
-            let (ground, patch) =
-                (features.landscape.height(spot).low, features.cragginess(spot).low);
-            (lattice.ground[z][x], lattice.covers[z][x]) = (ground, features.cover(center, ground));
+            let (ground, cover, patch) = above(center);
+            (lattice.ground[z][x], lattice.covers[z][x]) = (ground, cover);
             let up = if grid.radius().is_some() { center.normalize() } else { glam::DVec3::Y };
             for y in 0..POINTS {
                 let mut depth = ground - place(y).y * grid.voxel_size();
                 // Well outside the width of a tunnel.
                 let mut tunnels = [1.0; 2];
-                if features.is_fine {
-                    let point = center + up * place(y).y * grid.voxel_size();
-                    let last = features.cave_depth - f64::from(STEP) * cell_size;
-                    if (-features.crag_height - 8.0 * cell_size..last).contains(&depth) {
-                        tunnels = features.tunnels.map(|noise| noise.at(point) as f32);
-                    }
-                    if patch > 0.0 {
-                        depth += features.crags.at(point) * patch * features.crag_height;
-                    }
+                let last = features.cave_depth - f64::from(STEP) * cell_size;
+                let has_caves = (-features.crag_height - 8.0 * cell_size..last).contains(&depth);
+                if features.is_fine && (has_caves || patch > 0.0) {
+                    let values = below.values(center + up * place(y).y * grid.voxel_size());
+                    tunnels = if has_caves { [values[0], values[1]] } else { tunnels };
+                    depth += f64::from(values[2]) * patch * features.crag_height;
                 }
                 let depth = (depth / cell_size) as f32;
                 lattice.points[y][z][x] = Vec4::new(depth, tunnels[0], tunnels[1], 0.0);

@@ -3,10 +3,10 @@
 mod landscape;
 mod lattice;
 
-use super::noise::{Ball, Noise, fractal};
+use super::noise::{Cursor, Noise, fractal};
 use crate::{
-    BrickCells, Cell, Column, Grid, GridPoint, Material, MaterialId, Materials, RegionBounds,
-    Relief, Source, Survey,
+    BrickCells, Cell, Column, Grid, Material, MaterialId, Materials, RegionBounds, Relief, Source,
+    Survey,
 };
 use glam::DVec3;
 use landscape::Landscape;
@@ -34,6 +34,9 @@ impl Seeded {
     /// On peaks.
     pub const SNOW: MaterialId = MaterialId(5);
 
+    /// In patches among the grass.
+    pub const HEATH: MaterialId = MaterialId(6);
+
     /// The terrain of this seed: the same on every platform.
     pub fn new(seed: u64) -> Self {
         Self { seed }
@@ -47,6 +50,10 @@ impl Seeded {
     fn features_every(&self, grid: &Grid, cells: f64) -> Features {
         let step = grid.voxel_size() * cells;
         let landscape = Landscape::new(self.seed, grid.radius().unwrap_or(FLAT_RADIUS), 2.0 * step);
+        let patches = (
+            Noise::new(self.seed, 8, 16.0 * landscape.relief),
+            (landscape.relief / 120.0).max(2.0 * step),
+        );
         // Crags and caves are sized for people, and grow only where cells are too large for that.
         let unit = grid.voxel_size().max(1.0);
         let noise = |layer, wavelength: f64| Noise::new(self.seed, layer, wavelength * unit);
@@ -54,9 +61,10 @@ impl Seeded {
             crag_height: (16.0 * unit).min(0.3 * landscape.relief),
             cave_depth: 80.0 * unit,
             landscape,
-            crags: noise(3, 13.0),
+            underground: [noise(5, 56.0), noise(6, 56.0), noise(3, 13.0)],
             crag_patches: noise(4, 160.0),
-            tunnels: [noise(5, 56.0), noise(6, 56.0)],
+
+            patches,
             is_fine: step <= 8.0 * unit,
             weather: grid.radius().map(|radius| {
                 (Noise::new(self.seed, 7, 0.5 * radius), (radius / 500.0).max(2.0 * step))
@@ -68,43 +76,66 @@ impl Seeded {
 /// Everything that shapes the cells at one level of detail. Lengths are in metres.
 struct Features {
     landscape: Landscape,
-    /// Moves the surface in three dimensions, which makes overhangs.
-    crags: Noise,
+    /// Caves run where the first two are both near zero. The third moves the surface in three dimensions,
+    /// which makes crags and overhangs.
+    underground: [Noise; 3],
     crag_patches: Noise,
     crag_height: f64,
-    /// Caves run where both are near zero.
-    tunnels: [Noise; 2],
+
     cave_depth: f64,
     /// Whether cells are small enough to show crags and caves.
     is_fine: bool,
     /// On a planet: what bends the borders of climates, and its shortest wave.
     weather: Option<(Noise, f64)>,
+    /// The same for the patches of heath, and the ragged edges of rock and snow.
+    patches: (Noise, f64),
+}
+
+/// How strong the crags are, from 0 to 1, given the noise of their patches.
+fn cragginess(patches: super::noise::Range) -> super::noise::Range {
+    patches.ramp(0.1, 0.35)
 }
 
 impl Features {
-    /// How strong the crags are over a ball, from 0 to 1.
-    fn cragginess(&self, ball: Ball) -> super::noise::Range {
-        self.crag_patches.over(ball).ramp(0.1, 0.35)
+    /// Gives the height of the ground at a point, in metres, what covers it, and its cragginess.
+    fn ground(&self) -> impl FnMut(DVec3) -> (f64, MaterialId, f64) + use<> {
+        let (landscape, mut layers) = (self.landscape.clone(), self.landscape.layers.clone());
+        let mut add = |(noise, finest): (Noise, f64)| noise.add_octaves(finest, &mut layers);
+        let (patches, weather) = (add(self.patches), self.weather.map(add));
+        layers.push(self.crag_patches);
+        let mut cursor = Cursor::new(&layers);
+        move |point| {
+            let values = &mut cursor.ranges(point);
+            let (height, patch) =
+                (landscape.height(values).low, fractal(values.take(patches), 0.8).low);
+            let weather = weather.map(|count| fractal(values.take(count), 0.6).low + 0.03 * patch);
+            let crags = values.next().map_or(0.0, |patches| cragginess(patches).low);
+            (height, Self::cover(point, height, landscape.relief, patch, weather), crags)
+        }
     }
-    /// What covers ground that is `height` metres high at a point.
-    fn cover(&self, point: DVec3, height: f64) -> MaterialId {
-        let share = height / self.landscape.relief;
-        let (cold, is_sandy) = self.weather.map_or((share, share < -0.5), |(noise, finest)| {
-            let weather = fractal(
-                noise.octaves(finest).map(|layer| layer.over(Ball { center: point, radius: 0.0 })),
-                0.6,
-            )
-            .low;
+
+    /// What covers ground that is `height` metres high at a point, given the noise there.
+    #[inline]
+    fn cover(
+        point: DVec3,
+        height: f64,
+        relief: f64,
+        patch: f64,
+        weather: Option<f64>,
+    ) -> MaterialId {
+        let share = height / relief;
+        let (cold, is_sandy) = weather.map_or((share, share < -0.5), |weather| {
             // Ice gathers toward the poles, and deserts a quarter of the way there.
             let poleward = point.y.abs() / point.length();
             let cold =
                 share.max(0.0) + 1.1 * (poleward + 0.12 * weather - 0.45).max(0.0).powi(2) / 0.3;
             (cold, height < 1.5 || weather > 0.05 + 2.0 * (poleward - 0.38).abs().powi(2) * 2.5)
         });
-        match cold {
+        match cold + 0.06 * patch {
             0.62.. => Seeded::SNOW,
             0.46.. => MaterialId::ROCK,
             _ if is_sandy => Seeded::SAND,
+            _ if patch + 1.2 * cold > 0.3 => Seeded::HEATH,
             _ => Seeded::GRASS,
         }
     }
@@ -113,7 +144,7 @@ impl Features {
     fn layer(cover: MaterialId, depth: f32, slope: f32) -> MaterialId {
         match cover {
             _ if depth > 4.0 || slope > 1.1 => MaterialId::ROCK,
-            Seeded::GRASS if depth > 1.2 => Seeded::SOIL,
+            Seeded::GRASS | Seeded::HEATH if depth > 1.2 => Seeded::SOIL,
             _ => cover,
         }
     }
@@ -142,10 +173,10 @@ impl Source for Seeded {
         let whole = !(lattice::STEP - 1);
         let columns = RegionBounds::new(columns.min.0 & whole, (columns.max.0 + !whole) & whole);
         let ball = super::ball_around(grid, &columns);
-        let (ground, crags) = (
-            features.landscape.height(ball),
-            features.cragginess(ball).high * features.crag_height,
-        );
+        let ground = features
+            .landscape
+            .height(&mut features.landscape.layers.iter().map(|layer| ball.read(layer)));
+        let crags = cragginess(ball.read(&features.crag_patches)).high * features.crag_height;
         let layer = |metres: f64| (metres / grid.voxel_size()).ceil() as i32;
         layer(ground.low - crags - features.cave_depth) - 1..layer(ground.high + crags)
     }
@@ -157,14 +188,10 @@ impl Source for Seeded {
     fn relief<'a>(&'a self, grid: &'a Grid, level: u8) -> Option<Relief<'a>> {
         let features =
             self.features_every(grid, (1.5 * f64::from(1 << level)).max(lattice::STEP.into()));
-        Some(Box::new(move |point| {
-            let center = grid.source_point(GridPoint(point.0.with_y(0.0)));
-            let height = features.landscape.height(Ball { center, radius: 0.0 }).low;
-            Column {
-                ground: height / grid.voxel_size(),
-                cover: features.cover(center, height),
-                sea: None,
-            }
+        let mut ground = features.ground();
+        Some(Box::new(move |site| {
+            let (height, cover, _) = ground(grid.source_point_of(site));
+            Column { ground: height / grid.voxel_size(), cover, sea: None }
         }))
     }
 
@@ -173,7 +200,8 @@ impl Source for Seeded {
         for (id, name, color) in [
             (MaterialId::ROCK, "rock", [138, 132, 124]),
             (Self::SOIL, "soil", [124, 92, 62]),
-            (Self::GRASS, "grass", [92, 142, 62]),
+            (Self::GRASS, "grass", [98, 140, 62]),
+            (Self::HEATH, "heath", [62, 108, 56]),
             (Self::SAND, "sand", [208, 190, 138]),
             (Self::SNOW, "snow", [240, 243, 247]),
         ] {

@@ -1,85 +1,20 @@
 //! Gradient noise that can also bound itself over a ball. It uses only arithmetic that IEEE 754
 //! fixes, so every platform gets the same bits.
 
+mod cursor;
+mod range;
+
+pub(super) use cursor::Cursor;
+pub(super) use range::Range;
+
 use crate::GridPoint;
-use glam::{DMat3, DVec3, UVec3};
-use std::ops::{Add, Mul};
+use glam::{DMat3, DVec3, IVec3, UVec3};
 
 /// No second derivative of the noise along a line exceeds this; a test checks it.
 const MAX_CURVATURE: f64 = 18.0;
 
-/// The values that something takes over a ball. Over a point, `low` and `high` are the same.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Range {
-    pub low: f64,
-    pub high: f64,
-}
-
-impl Range {
-    pub const fn point(value: f64) -> Self {
-        Self { low: value, high: value }
-    }
-
-    /// The smallest range that holds both.
-    pub fn hull(self, other: Self) -> Self {
-        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
-    }
-
-    /// The range after a function that never falls.
-    #[inline]
-    pub fn rising(self, function: impl Fn(f64) -> f64) -> Self {
-        Self { low: function(self.low), high: function(self.high) }
-    }
-
-    /// 1 where the value is 0, falling off to each side.
-    #[inline]
-    pub fn ridge(self) -> Self {
-        let nearest = self.low.max(-self.high).max(0.0);
-        Self { low: 1.0 - self.high.max(-self.low), high: 1.0 - nearest }
-    }
-
-    /// 0 up to `start`, 1 from `end` on, and a smooth rise between.
-    #[inline]
-    pub fn ramp(self, start: f64, end: f64) -> Self {
-        self.rising(|value| {
-            let t = ((value - start) / (end - start)).clamp(0.0, 1.0);
-            t * t * (3.0 - 2.0 * t)
-        })
-    }
-}
-
-impl From<(f32, f32)> for Range {
-    fn from((low, high): (f32, f32)) -> Self {
-        Self { low: low.into(), high: high.into() }
-    }
-}
-
-impl Add for Range {
-    type Output = Self;
-    #[inline]
-    fn add(self, other: Self) -> Self {
-        Self { low: self.low + other.low, high: self.high + other.high }
-    }
-}
-
-/// For a factor that is not negative.
-impl Mul<f64> for Range {
-    type Output = Self;
-    #[inline]
-    fn mul(self, factor: f64) -> Self {
-        self.rising(|value| value * factor)
-    }
-}
-
-/// For a right-hand side that is not negative.
-impl Mul for Range {
-    type Output = Self;
-    #[inline]
-    fn mul(self, factor: Self) -> Self {
-        let (least, most) = (self * factor.low, self * factor.high);
-        Self { low: least.low.min(most.low), high: least.high.max(most.high) }
-    }
-}
+/// A [`Cursor`] works in f32, and is within this of the true value; a test checks it.
+const ROUNDING: f64 = 4e-6;
 
 /// A ball of the noise's space, in metres.
 #[derive(Clone, Copy, Debug)]
@@ -88,9 +23,23 @@ pub(super) struct Ball {
     pub radius: f64,
 }
 
+impl Ball {
+    /// Bounds on a layer over it.
+    #[inline]
+    pub fn read(&self, noise: &Noise) -> Range {
+        let reach = self.radius * noise.frequency;
+        if reach > 0.5 {
+            return Range { low: -1.0, high: 1.0 };
+        }
+        let (value, slope) = noise.with_slope(self.center);
+        let spread = (slope.length() + 0.5 * MAX_CURVATURE * reach) * reach + ROUNDING;
+        Range { low: value - spread, high: value + spread }.rising(|v| v.clamp(-1.0, 1.0))
+    }
+}
+
 /// One layer of noise, between −1 and 1.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Noise {
+pub(crate) struct Noise {
     key: u32,
     /// Lattice steps in a metre.
     frequency: f64,
@@ -107,6 +56,9 @@ fn scramble(mut bits: u32) -> u32 {
 }
 
 impl Noise {
+    /// Is the same everywhere, in the middle of a cell of its lattice.
+    const SPARE: Self = Self { key: 512 | 512 << 10 | 512 << 20, frequency: 0.0 };
+
     /// Layers with different seeds or `layer` numbers are unrelated.
     pub fn new(seed: u64, layer: u32, wavelength: f64) -> Self {
         let key = scramble(seed as u32 ^ scramble((seed >> 32) as u32 ^ scramble(layer + 1)));
@@ -124,40 +76,41 @@ impl Noise {
         std::iter::successors(Some(self), finer).take_while(move |n| n.frequency * finest <= 1.0)
     }
 
-    #[inline]
-    pub fn at(&self, point: DVec3) -> f64 {
-        self.with_slope(point).0.clamp(-1.0, 1.0)
+    /// Adds its [octaves](Self::octaves) to a list, and returns how many they are.
+    pub fn add_octaves(self, finest: f64, layers: &mut Vec<Self>) -> usize {
+        let before = layers.len();
+        layers.extend(self.octaves(finest));
+        layers.len() - before
     }
 
+    /// Moves its lattice off those of the other layers.
     #[inline]
-    pub fn over(&self, ball: Ball) -> Range {
-        let reach = ball.radius * self.frequency;
-        if reach == 0.0 {
-            Range::point(self.at(ball.center))
-        } else if reach > 0.5 {
-            Range { low: -1.0, high: 1.0 }
-        } else {
-            let (value, slope) = self.with_slope(ball.center);
-            let spread = (slope.length() + 0.5 * MAX_CURVATURE * reach) * reach;
-            Range { low: value - spread, high: value + spread }.rising(|v| v.clamp(-1.0, 1.0))
-        }
+    fn shift(&self) -> DVec3 {
+        (UVec3::new(self.key, self.key >> 10, self.key >> 20) & 1023).as_dvec3() / 1024.0
+    }
+
+    /// Ten bits for each part of the gradient at a corner of a cell of the lattice.
+    #[inline(always)]
+    fn gradient_bits(&self, cell: IVec3, corner: UVec3) -> u32 {
+        let hashed = cell.as_uvec3().wrapping_add(corner).wrapping_mul(UVec3::new(
+            0x9e37_79b1,
+            0x85eb_ca77,
+            0xc2b2_ae3d,
+        ));
+        scramble(hashed.x ^ hashed.y ^ hashed.z ^ self.key)
     }
 
     /// The value, and its gradient in lattice steps.
     #[inline(always)]
     fn with_slope(&self, point: DVec3) -> (f64, DVec3) {
-        let shift = UVec3::new(self.key, self.key >> 10, self.key >> 20) & 1023;
-        let point = TILT * point * self.frequency + shift.as_dvec3() / 1024.0;
+        let point = TILT * point * self.frequency + self.shift();
         let cell = GridPoint(point).cell().0;
         let t = point - cell.as_dvec3();
         let weight = t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
         let rate = t * t * (t - 1.0) * (t - 1.0) * 30.0;
-        let strides = UVec3::new(0x9e37_79b1, 0x85eb_ca77, 0xc2b2_ae3d);
-        let low = cell.as_uvec3().wrapping_mul(strides);
         let corner = |x: u32, y: u32, z: u32| {
             let offset = UVec3::new(x, y, z);
-            let hashed = low.wrapping_add(strides * offset);
-            let bits = scramble(hashed.x ^ hashed.y ^ hashed.z ^ self.key);
+            let bits = self.gradient_bits(cell, offset);
             let gradient =
                 (UVec3::new(bits, bits >> 10, bits >> 20) & 1023).as_dvec3() / 511.5 - 1.0;
             (gradient.dot(t - offset.as_dvec3()), gradient)
@@ -182,6 +135,26 @@ pub(super) fn fractal(layers: impl Iterator<Item = Range>, gain: f64) -> Range {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_cursor_gives_the_true_value_whatever_it_read_before() {
+        let (layers, mut rng) = (
+            [3.0, 50.0].map(|wavelength| Noise::new(1, 0, wavelength)),
+            fastrand::Rng::with_seed(2),
+        );
+        let (mut cursor, mut point) = (Cursor::new(&layers), DVec3::splat(6e6));
+        for _ in 0..200_000 {
+            point += DVec3::new(rng.f64(), rng.f64(), rng.f64()) - 0.5;
+            let values = cursor.values(point);
+            assert_eq!(values, Cursor::new(&layers).values(point));
+            for (layer, &value) in layers.iter().zip(values) {
+                assert!(
+                    (f64::from(value) - layer.with_slope(point).0.clamp(-1.0, 1.0)).abs()
+                        < ROUNDING * 0.75
+                );
+            }
+        }
+    }
 
     #[test]
     fn curvature_stays_well_under_its_bound() {

@@ -1,0 +1,6 @@
+//! Meshes against the terrain that they stand for, and the streamer that keeps them.
+
+mod chunks;
+mod quads;
+mod screen;
+mod streaming;
