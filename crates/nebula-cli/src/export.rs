@@ -4,7 +4,6 @@ use crate::output::Output;
 use anyhow::{Result, ensure};
 use indicatif::ParallelProgressIterator;
 use nebula_mesh::{Mesher, Selection, Viewer};
-use nebula_scene::Scene;
 use nebula_voxel::WorldPoint;
 use rayon::prelude::*;
 use std::path::PathBuf;
@@ -33,16 +32,18 @@ pub fn run(arguments: &Arguments) -> Result<String> {
         (1.0..=MAX_DETAIL).contains(&detail),
         "--detail must be from 1 to {MAX_DETAIL}, not {detail}"
     );
-    let terrain = Scene::load(&arguments.scene)?.final_terrain();
-    let mut output = Output::create(&arguments.output, &arguments.scene)?;
+    let scene = crate::progress::load_scene(&arguments.scene, None)?;
+    let terrain = scene.final_terrain();
+    let mut output = Output::create(&arguments.output, &scene)?;
     let mut selection = Selection::new(&terrain);
     let (chunks, snapshot) =
         (&selection.update(&[Viewer { eye, detail, frustum: None }]).loads, terrain.snapshot());
-    let each = chunks.par_iter().progress_with(crate::progress_bar(chunks.len()));
+    let each = chunks.par_iter().progress_with(crate::progress::bar("meshing", chunks.len()));
     let meshes: Vec<_> = each
         .map_init(Mesher::default, |mesher, chunk| mesher.mesh(&snapshot, chunk.address))
         .flatten()
         .collect();
+    terrain.check_reads(&mut 0)?;
     output.write(|file| Ok(nebula_io::write_glb(file, &meshes, terrain.materials())?))?;
     let triangles: usize =
         meshes.iter().map(|mesh| mesh.ground.triangle_count() + mesh.water.triangle_count()).sum();

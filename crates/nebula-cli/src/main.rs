@@ -4,6 +4,7 @@ mod bench;
 mod export;
 mod info;
 mod output;
+mod progress;
 mod run;
 mod statistics;
 
@@ -17,7 +18,7 @@ use std::process::ExitCode;
 enum Command {
     /// Runs a scene file.
     Run(run::Arguments),
-    /// Describes a voxel model or a height map.
+    /// Describes a saved world, a voxel model or a height map.
     Info(info::Arguments),
     /// Writes what an eye sees, all round it, as glTF.
     Export(export::Arguments),
@@ -45,9 +46,4 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
-}
-
-/// A bar on standard error, which shows only on a terminal.
-fn progress_bar(steps: usize) -> indicatif::ProgressBar {
-    indicatif::ProgressBar::new(steps as u64).with_finish(indicatif::ProgressFinish::AndClear)
 }

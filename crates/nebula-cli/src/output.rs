@@ -1,6 +1,8 @@
 //! The files that commands write.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use nebula_io::WorldFile;
+use nebula_scene::{Scene, is_same_file};
 use std::fs::File;
 use std::io::BufWriter;
 use std::path::Path;
@@ -12,15 +14,11 @@ pub struct Output<'a> {
 }
 
 impl<'a> Output<'a> {
-    pub fn create(path: &'a Path, scene: &Path) -> Result<Self> {
-        let is_scene = path
-            .canonicalize()
-            .is_ok_and(|path| scene.canonicalize().is_ok_and(|scene| scene == path));
-        anyhow::ensure!(
-            !is_scene,
-            "{}: this is the scene file, and would be overwritten",
-            path.display()
-        );
+    pub fn create(path: &'a Path, scene: &Scene) -> Result<Self> {
+        let (name, is_read) =
+            (path.display(), scene.files.iter().any(|file| is_same_file(file, path)));
+        ensure!(!is_read, "{name}: the scene is read from this file, and it would be overwritten");
+        ensure!(!WorldFile::is_named(path), "{name}: this is a name for a saved world; use --save");
         let file = File::create(path).with_context(|| path.display().to_string())?;
         Ok(Self { path, file: BufWriter::new(file) })
     }

@@ -1,10 +1,12 @@
 //! `nebula-terrain run`.
 
 use crate::output::Output;
+use crate::progress;
 use crate::statistics::percentile;
 use anyhow::{Context, Result};
+use nebula_io::WorldFile;
 use nebula_physics::Strategy;
-use nebula_scene::{Picture, Report, Scene};
+use nebula_scene::{Picture, Report};
 use serde_json::json;
 use std::fmt::Write as _;
 use std::io::Write;
@@ -26,6 +28,9 @@ pub struct Arguments {
     /// Draws the final state.
     #[arg(long, value_name = "FILE.png")]
     picture: Option<PathBuf>,
+    /// Saves the terrain as the run leaves it. This may be the world that the scene opened.
+    #[arg(long, value_name = "WORLD.nebula", value_parser = world_name)]
+    save: Option<PathBuf>,
     /// Replaces the scene's collision strategy.
     #[arg(long, value_name = "NAME")]
     strategy: Option<Strategy>,
@@ -34,42 +39,48 @@ pub struct Arguments {
     threads: Option<u16>,
 }
 
+fn world_name(text: &str) -> Result<PathBuf, &'static str> {
+    WorldFile::is_named(text.as_ref())
+        .then(|| text.into())
+        .ok_or("the name of a saved world ends in .nebula")
+}
+
 pub fn run(arguments: &Arguments) -> Result<String> {
     if let Some(threads) = arguments.threads {
         rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
     }
-    let mut scene = Scene::load(&arguments.scene)?;
+    let mut scene = progress::load_scene(&arguments.scene, arguments.save.as_deref())?;
     if let Some(strategy) = arguments.strategy {
         scene.physics.world_collision_strategy = strategy;
     }
-    // Both are opened first, so that a bad path does not cost a whole run.
-    let mut trace = arguments
-        .trace
-        .as_deref()
-        .map(|path| Output::create(path, &arguments.scene))
-        .transpose()?;
-    let picture = arguments
-        .picture
-        .as_deref()
-        .map(|path| Output::create(path, &arguments.scene))
-        .transpose()?;
+    // All are opened first, so that a bad path does not cost a whole run.
+    let world = arguments.save.as_deref().map(|path| scene.file_to_save(path)).transpose()?;
+    let mut trace =
+        arguments.trace.as_deref().map(|path| Output::create(path, &scene)).transpose()?;
+    let picture =
+        arguments.picture.as_deref().map(|path| Output::create(path, &scene)).transpose()?;
 
     let name = || arguments.scene.display().to_string();
-    let (mut simulation, progress) =
-        (scene.start().with_context(name)?, crate::progress_bar(scene.steps));
+    let (mut simulation, bar) =
+        (scene.start().with_context(name)?, progress::bar("stepping", scene.steps));
     while let Some(step) = simulation.step().with_context(name)? {
         if let Some(trace) = &mut trace {
             let line = json!({ "step": step, "bodies": simulation.bodies(), "characters": simulation.characters() });
             trace.write(|file| Ok(writeln!(file, "{line}")?))?;
         }
-        progress.inc(1);
+        bar.inc(1);
     }
+    drop(bar);
     let report = simulation.finish().with_context(name)?;
     if let Some(mut trace) = trace {
         trace.write(|file| Ok(file.flush()?))?;
     }
     if let Some(mut output) = picture {
         output.write(|file| write_png(file, &simulation.picture()))?;
+    }
+    simulation.terrain().check_reads(&mut 0)?;
+    if let Some(world) = world {
+        world.save_with_progress(&simulation.terrain().snapshot(), progress::share("saving"))?;
     }
     if arguments.json { Ok(serde_json::to_string(&report)?) } else { Ok(summary(&report)?) }
 }

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use winit::keyboard::KeyCode;
 
 /// As the panel lists them.
-pub const HELP: [(&str, &str); 12] = [
+pub const HELP: [(&str, &str); 13] = [
     ("Click, Esc", "take and free the mouse"),
     ("Mouse, arrows", "look"),
     ("W A S D", "move; Shift is faster"),
@@ -18,6 +18,7 @@ pub const HELP: [(&str, &str); 12] = [
     ("1 2 3 4", "collision strategy"),
     ("L", "colour chunks by level"),
     ("C", "contacts and active regions"),
+    ("F5, F9", "save, load"),
     ("H", "hide this panel"),
 ];
 
@@ -27,6 +28,8 @@ pub fn action(key: KeyCode) -> Option<Action> {
         KeyCode::KeyF => Action::WalkOrFly,
         KeyCode::KeyB => Action::ThrowBox,
         KeyCode::KeyN => Action::ThrowBall,
+        KeyCode::F5 => Action::Save,
+        KeyCode::F9 => Action::Load,
         KeyCode::KeyL => Action::ToggleLevels,
         KeyCode::KeyC => Action::ToggleContacts,
         _ => Action::Switch(Strategy::ALL[digits.iter().position(|&digit| digit == key)?]),

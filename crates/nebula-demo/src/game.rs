@@ -1,6 +1,7 @@
 //! The world, and what a player can do in it. It knows nothing of windows or drawing.
 
 use crate::camera::Camera;
+use crate::saves::Saves;
 use anyhow::Result;
 use nebula_scene::f64::Run;
 use nebula_scene::{Scene, Simulation};
@@ -37,6 +38,8 @@ pub enum Action {
     ResizeBrush(f64),
     ToggleLevels,
     ToggleContacts,
+    Save,
+    Load,
 }
 
 struct Walker {
@@ -58,10 +61,13 @@ pub struct Game {
     walker: Option<Walker>,
     /// Seconds that physics has yet to take.
     owed: f64,
+    saves: Saves,
+    /// Whether the terrain has been replaced since this was last cleared.
+    pub is_new_terrain: bool,
 }
 
 impl Game {
-    pub fn new(mut scene: Scene) -> Result<Self> {
+    pub fn new(mut scene: Scene, saves: Saves) -> Result<Self> {
         let camera = crate::open::first_view(&scene, &scene.final_terrain());
         scene.steps = usize::MAX;
         let (config, mut run) = (scene.physics.clone(), Run::new(Box::leak(Box::new(scene)))?);
@@ -77,6 +83,8 @@ impl Game {
             config,
             walker: None,
             owed: 0.0,
+            saves,
+            is_new_terrain: false,
         })
     }
 
@@ -107,6 +115,8 @@ impl Game {
             Action::ThrowBall => Ok(self.throw(ColliderBuilder::ball(0.5), "threw a ball")),
             Action::WalkOrFly => self.walk_or_fly(),
             Action::Switch(strategy) => self.switch(strategy),
+            Action::Save => self.saves.save(self.run.terrain()),
+            Action::Load => self.load(),
             Action::ResizeBrush(notches) => {
                 return self.brush = (self.brush * 1.25f64.powf(notches)).clamp(0.5, 100.0);
             }
@@ -114,6 +124,14 @@ impl Game {
             Action::ToggleContacts => return self.shows_contacts ^= true,
         };
         self.notice = outcome.unwrap_or_else(|error| error.to_string());
+    }
+
+    /// Only the terrain is saved, so the bodies go and the camera stays.
+    fn load(&mut self) -> Result<String> {
+        let scene = Scene { physics: self.config.clone(), ..self.saves.load()? };
+        let loaded = Self::new(scene, Saves::default())?;
+        (self.run, self.walker, self.is_new_terrain) = (loaded.run, None, true);
+        Ok("loaded".into())
     }
 
     fn edit(&self, material: MaterialId) -> Result<String> {
@@ -207,6 +225,7 @@ impl Game {
 
     /// Moves the camera and physics on by one frame.
     pub fn advance(&mut self, way: DVec3, seconds: f64) {
+        self.saves.news().inspect(|news| self.notice.clone_from(news));
         let (terrain, step) = (self.terrain().clone(), self.config.timestep);
         self.owed = (self.owed + seconds).min(MAX_STEPS * step);
         while self.owed >= step {

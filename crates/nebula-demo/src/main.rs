@@ -8,6 +8,7 @@ mod hud;
 mod open;
 mod overlay;
 mod render;
+mod saves;
 mod screenshot;
 mod window;
 
@@ -15,7 +16,8 @@ use clap::Parser;
 use std::process::ExitCode;
 
 fn run(arguments: &arguments::Arguments) -> anyhow::Result<()> {
-    let mut game = game::Game::new(open::scene(arguments.file.as_deref())?)?;
+    let (scene, own_file) = open::world(arguments.file.as_deref(), arguments.screenshot.is_none())?;
+    let mut game = game::Game::new(scene, saves::Saves::of(own_file))?;
     arguments.set_up(&mut game)?;
     match &arguments.screenshot {
         Some(path) => screenshot::take(game, arguments, path),

@@ -3,7 +3,7 @@
 use crate::camera::Camera;
 use anyhow::Result;
 use nebula_scene::Scene;
-use nebula_terrain::io::{self, Import};
+use nebula_terrain::io::{self, Format, Import, WorldFile};
 use nebula_terrain::{
     DVec3, Georeference, Grid, HeightMap, LatLon, Material, MaterialId, Planet, Seeded, Source,
     Terrain, WorldBox, WorldPoint,
@@ -18,7 +18,17 @@ const PLACE: LatLon = LatLon::new(20.0, 45.0);
 /// A flat world that is wider than this, in voxels, is too wide to be seen whole.
 const WIDEST: f64 = 1e6;
 
-pub fn scene(file: Option<&Path>) -> Result<Scene> {
+/// Also gives the file to save over, if `file` is a saved world and it `may_save`.
+pub fn world(file: Option<&Path>, may_save: bool) -> Result<(Scene, Option<WorldFile>)> {
+    let Some(path) = file.filter(|path| WorldFile::is_named(path)) else {
+        return Ok((scene(file)?, None));
+    };
+    let may_save = may_save && path.metadata().is_ok_and(|file| !file.permissions().readonly());
+    let file = if may_save { WorldFile::open(path) } else { WorldFile::open_read_only(path) }?;
+    Ok((Scene::of_world(file.clone())?, may_save.then_some(file)))
+}
+
+fn scene(file: Option<&Path>) -> Result<Scene> {
     let Some(file) = file else {
         return Ok(Scene::new(Planet::EARTH.grid(1.0)?, Arc::new(Seeded::new(SEED).with_sea(0.0))));
     };
@@ -27,7 +37,10 @@ pub fn scene(file: Option<&Path>) -> Result<Scene> {
     }
     match io::load(file)? {
         Import::Heights(map) => of_heights(map),
-        model => Ok(Scene::new(Grid::flat(0.25)?, model.into_source())),
+        model if Format::of(file) == Some(Format::Vox) => {
+            Ok(Scene::new(Grid::flat(0.25)?, model.into_source()))
+        }
+        blocks => Ok(Scene::new(Grid::flat(1.0)?, blocks.into_source())),
     }
 }
 

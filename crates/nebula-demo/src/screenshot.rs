@@ -24,6 +24,7 @@ pub fn take(mut game: Game, arguments: &Arguments, path: &Path) -> Result<()> {
         renderer.apply(streamer.update(&[game.camera.viewer(arguments.size)]));
         std::thread::sleep(Duration::from_millis(2));
     }
+    game.terrain().check_reads(&mut 0)?;
     let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
     let target = gpu.texture(arguments.size, FORMAT, 1, usage);
     renderer.draw(&game, streamer.selection(), &target);

@@ -171,6 +171,14 @@ impl ApplicationHandler for App {
                 let [rightward, upward] = self.held.turn().map(|rate| rate * seconds);
                 self.game.camera.turn(rightward, upward);
                 self.game.advance(self.held.way(), seconds);
+                if std::mem::take(&mut self.game.is_new_terrain) {
+                    self.streamer = Streamer::new(self.game.terrain());
+                    screen.renderer = Renderer::new(
+                        &screen.gpu,
+                        self.game.terrain(),
+                        screen.configuration.view_formats[0],
+                    );
+                }
                 screen.draw(&self.game, &mut self.streamer, seconds);
                 screen.window.request_redraw();
             }

@@ -2,8 +2,9 @@
 
 use crate::Fault;
 use crate::heights::MAX_SAMPLES;
+use crate::watched::Watched;
 use nebula_voxel::{Georeference, HeightMap, LatLon};
-use std::io::Cursor;
+use std::io::BufReader;
 use tiff::decoder::{Decoder, DecodingResult, Limits};
 use tiff::tags::Tag;
 use tiff::{ColorType, TiffError};
@@ -17,17 +18,18 @@ const GEOGRAPHIC: u16 = 2;
 const RASTER_TYPE: u16 = 1025;
 const PIXEL_IS_POINT: u16 = 2;
 
-type File<'a> = Decoder<Cursor<&'a [u8]>>;
+type File<'a> = Decoder<BufReader<Watched<'a>>>;
 
 fn damaged(cause: impl ToString) -> Fault {
     Fault::damaged("TIFF", cause)
 }
 
-pub(crate) fn read(bytes: &[u8]) -> Result<HeightMap, Fault> {
+pub(crate) fn read(bytes: &[u8], progress: &mut dyn FnMut(f64)) -> Result<HeightMap, Fault> {
     let mut limits = Limits::default();
     limits.decoding_buffer_size = bytes.len().saturating_mul(MAX_RATIO);
     limits.intermediate_buffer_size = bytes.len();
-    let mut file = Decoder::new(Cursor::new(bytes)).map_err(damaged)?.with_limits(limits);
+    let mut file =
+        Decoder::new(Watched::reader(bytes, progress)).map_err(damaged)?.with_limits(limits);
     let (width, height) = file.dimensions().map_err(damaged)?;
     Fault::check_limit(u64::from(width) * u64::from(height), MAX_SAMPLES, "samples")?;
     if !matches!(file.colortype().map_err(damaged)?, ColorType::Gray(8..)) {

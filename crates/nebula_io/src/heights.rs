@@ -1,6 +1,7 @@
 //! Height maps as raw squares and as PNG.
 
 use crate::Fault;
+use crate::watched::Watched;
 use nebula_voxel::{Georeference, HeightMap, LatLon};
 use png::{BitDepth, Decoder, Transformations};
 use std::path::Path;
@@ -15,17 +16,18 @@ pub(crate) fn read_r16(bytes: &[u8]) -> Result<HeightMap, Fault> {
     read_square(".r16", bytes, |pair| u16::from_le_bytes(pair).into())
 }
 
-pub(crate) fn read_hgt(bytes: &[u8]) -> Result<HeightMap, Fault> {
-    read_square(".hgt", bytes, |pair| match i16::from_be_bytes(pair) {
+pub(crate) fn read_hgt(bytes: &[u8], path: Option<&Path>) -> Result<HeightMap, Fault> {
+    let tile = read_square(".hgt", bytes, |pair| match i16::from_be_bytes(pair) {
         i16::MIN => f32::NAN,
         metres => metres.into(),
-    })
+    })?;
+    place_tile(tile, path)
 }
 
 /// An SRTM tile spans one degree, and its name starts with its south-west corner, as in `N44W072`.
-pub(crate) fn place_tile(tile: HeightMap, path: &Path) -> Result<HeightMap, Fault> {
+fn place_tile(tile: HeightMap, path: Option<&Path>) -> Result<HeightMap, Fault> {
     let corner = || {
-        let name = path.file_name()?.to_str()?.to_ascii_uppercase();
+        let name = path?.file_name()?.to_str()?.to_ascii_uppercase();
         let angle = |field: &str, [plus, minus]: [char; 2]| {
             let (digits, sign) = field
                 .strip_prefix(plus)
@@ -54,9 +56,9 @@ fn read_square(
     Ok(HeightMap::new(side, side, bytes.as_chunks().0.iter().copied().map(sample).collect())?)
 }
 
-pub(crate) fn read_png(bytes: &[u8]) -> Result<HeightMap, Fault> {
+pub(crate) fn read_png(bytes: &[u8], progress: &mut dyn FnMut(f64)) -> Result<HeightMap, Fault> {
     let damaged = |cause| Fault::damaged("PNG", cause);
-    let mut decoder = Decoder::new(std::io::Cursor::new(bytes));
+    let mut decoder = Decoder::new(Watched::reader(bytes, progress));
     decoder.set_transformations(Transformations::EXPAND);
     let mut reader = decoder.read_info().map_err(damaged)?;
     let (width, height) = reader.info().size();

@@ -1,6 +1,6 @@
 //! Cells together with their materials.
 
-use nebula_voxel::{BrickCells, Cell, Cube, Grid, Materials, RegionBounds, Source, Survey};
+use nebula_voxel::{BrickCells, Cell, Cube, Grid, Materials, Recipe, RegionBounds, Source, Survey};
 
 /// A voxel model, which is also a [`Source`].
 #[derive(Clone, Debug)]
@@ -12,6 +12,10 @@ pub struct Model {
 }
 
 impl Source for Model {
+    fn recipe(&self) -> Option<Recipe> {
+        self.cube.recipe()
+    }
+
     fn region(&self, grid: &Grid) -> RegionBounds {
         self.cube.region(grid)
     }

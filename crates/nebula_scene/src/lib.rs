@@ -31,7 +31,7 @@ mod report;
 mod scene;
 
 pub use error::{Error, RunError};
-pub use file::parse_point;
+pub use file::{Loading, is_same_file, parse_point};
 pub use model::BodyModel;
 pub use picture::Picture;
 pub use report::{BodyState, CharacterState, RayState, Report, Simulation};

@@ -6,6 +6,9 @@ use serde::Serialize;
 
 /// A scene that is being run.
 pub trait Simulation {
+    /// The terrain as it is now.
+    fn terrain(&self) -> &nebula_voxel::Terrain;
+
     /// Takes the next step, if one is left, and returns its number.
     ///
     /// # Errors

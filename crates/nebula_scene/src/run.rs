@@ -186,6 +186,10 @@ impl Simulation for Run<'_> {
         Ok(Some(step))
     }
 
+    fn terrain(&self) -> &Terrain {
+        &self.terrain
+    }
+
     fn bodies(&self) -> Vec<BodyState> {
         let state = |handle, body: &RigidBody| BodyState {
             position: self

@@ -1,10 +1,11 @@
 //! A scene whose files are read and whose values are checked.
 
-use crate::{BodyModel, Error, RunError, Simulation};
+use crate::{BodyModel, Error, Loading, RunError, Simulation, is_same_file};
+use nebula_io::WorldFile;
 use nebula_physics::{CharacterSettings, PhysicsConfig, Precision};
 use nebula_voxel::glam::DQuat;
-use nebula_voxel::{DVec3, Edit, Grid, Materials, Source, Terrain, WorldPoint};
-use std::path::Path;
+use nebula_voxel::{DVec3, Edit, Grid, Materials, Snapshot, Source, Terrain, WorldPoint};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// A world, bodies, and things that happen. It can be run any number of times.
@@ -16,7 +17,9 @@ pub struct Scene {
     pub grid: Grid,
     /// What they hold at first.
     pub source: Arc<dyn Source>,
-    /// What that means.
+    /// The saved world that it starts from, and that world's terrain. Its grid and source are the two above.
+    pub saved: Option<(WorldFile, Snapshot)>,
+    /// What the materials' ids stand for.
     pub materials: Materials,
     /// How it is simulated.
     pub physics: PhysicsConfig,
@@ -32,6 +35,8 @@ pub struct Scene {
     pub rays: Vec<Ray>,
     /// For pictures.
     pub camera: Camera,
+    /// The files that it was read from.
+    pub files: Vec<PathBuf>,
 }
 
 /// An edit, and the step that it comes before.
@@ -181,6 +186,32 @@ impl Scene {
             pushes: Vec::new(),
             rays: Vec::new(),
             camera: Camera::default(),
+            saved: None,
+            files: Vec::new(),
+        }
+    }
+
+    /// The same for a saved world.
+    ///
+    /// # Errors
+    /// As [`WorldFile::terrain`].
+    pub fn of_world(file: WorldFile) -> Result<Self, nebula_io::Error> {
+        let terrain = file.terrain()?.snapshot();
+        let (scene, materials) = (
+            Self::new(terrain.grid().clone(), terrain.source().clone()),
+            terrain.materials().clone(),
+        );
+        Ok(Self { materials, saved: Some((file, terrain)), ..scene })
+    }
+
+    /// The file to save a run to, which may be the one that the scene opened.
+    ///
+    /// # Errors
+    /// As [`WorldFile::create`].
+    pub fn file_to_save(&self, path: &Path) -> Result<WorldFile, nebula_io::Error> {
+        match &self.saved {
+            Some((file, _)) if is_same_file(file.path(), path) => Ok(file.clone()),
+            _ => WorldFile::create(path),
         }
     }
 
@@ -189,12 +220,20 @@ impl Scene {
     /// # Errors
     /// If a file cannot be read, or a key or value is wrong.
     pub fn load(path: &Path) -> Result<Self, Error> {
+        Self::load_with(path, &Loading::default())
+    }
+
+    /// As [`Self::load`], with other settings.
+    ///
+    /// # Errors
+    /// As [`Self::load`].
+    pub fn load_with(path: &Path, loading: &Loading) -> Result<Self, Error> {
         let unreadable = |cause: std::io::Error| Error {
             path: path.into(),
             line: None,
             cause: cause.to_string(),
         };
-        Self::parse(&std::fs::read_to_string(path).map_err(unreadable)?, path)
+        crate::file::parse(&std::fs::read_to_string(path).map_err(unreadable)?, path, loading)
     }
 
     /// As [`Self::load`], for text that stands for the file at `path`.
@@ -202,12 +241,15 @@ impl Scene {
     /// # Errors
     /// As [`Self::load`].
     pub fn parse(text: &str, path: &Path) -> Result<Self, Error> {
-        crate::file::parse(text, path)
+        crate::file::parse(text, path, &Loading::default())
     }
 
     /// A fresh terrain with none of the edits.
     pub fn terrain(&self) -> Terrain {
-        Terrain::builder(self.grid.clone(), self.source.clone())
+        let fresh = || Terrain::builder(self.grid.clone(), self.source.clone());
+        self.saved
+            .as_ref()
+            .map_or_else(fresh, |(_, terrain)| terrain.to_builder())
             .materials(self.materials.clone())
             .build()
     }

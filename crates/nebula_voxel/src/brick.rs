@@ -48,6 +48,11 @@ impl BrickCells {
         (offset << level) + (1 << level >> 1)
     }
 
+    /// All cells, in the order x + 16z + 256y.
+    pub fn as_mut_slice(&mut self) -> &mut [MaterialId] {
+        &mut self.0
+    }
+
     /// The 16 cells along X at an offset in Y and Z.
     #[inline]
     pub fn row_mut(&mut self, y: i32, z: i32) -> &mut [MaterialId] {

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-/// A refused value. Nothing has changed when one of these is returned.
+/// A refused value, or damage in a saved world. Nothing has changed when one of these is returned.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -56,6 +56,12 @@ pub enum Error {
     TooManyToCount {
         /// The most bricks that are counted.
         limit: usize,
+    },
+    /// Part of a saved world could not be read. It counts as solid.
+    #[error("{cause}; that part of the world counts as solid")]
+    Unreadable {
+        /// The file, and what is wrong with it.
+        cause: String,
     },
 }
 

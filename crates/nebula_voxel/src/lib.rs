@@ -13,6 +13,7 @@
 //! # Ok::<(), nebula_voxel::Error>(())
 //! ```
 
+pub mod archive;
 mod boxes;
 mod brick;
 pub mod convex;
@@ -31,7 +32,7 @@ mod terrain;
 mod window;
 
 pub use brick::BrickCells;
-pub use cube::Cube;
+pub use cube::{Cube, CubeBuilder};
 pub use edit::{Edit, EditReport, EditShape, Stamp};
 pub use error::Error;
 pub use faces::{FaceInfo, MergedFace, take_rectangles};
@@ -41,6 +42,8 @@ pub use material::{Material, MaterialId, Materials, Surface};
 pub use planet::Planet;
 pub use query::{BoxSweep, Phase, RayHit};
 pub use region::RegionBounds;
-pub use source::{Column, Flooded, Georeference, HeightMap, Level, Relief, Seeded, Source, Survey};
+pub use source::{
+    Column, Flooded, Georeference, HeightMap, Level, Recipe, Relief, Seeded, Source, Survey,
+};
 pub use space::{Cell, Face, GridPoint, LatLon, LocalPoint, WorldBox, WorldPoint};
 pub use terrain::{CellBlock, Change, Layer, Revision, Snapshot, Terrain, TerrainBuilder};

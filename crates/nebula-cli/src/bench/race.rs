@@ -103,7 +103,7 @@ pub fn race(scene: &str, entrants: &[Entrant]) -> Vec<Row> {
     let usual_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(|_| {}));
     let steps = entrants.iter().map(|entrant| entrant.scene.steps).max().unwrap_or(0);
-    let progress = crate::progress_bar(steps);
+    let progress = crate::progress::bar("timing", steps);
     let mut lanes = Vec::from_iter(entrants.iter().map(|entrant| Lane::start(scene, entrant)));
     for first in (0..steps).step_by(TURN) {
         lanes.iter_mut().for_each(|lane| lane.take_turn(first >= FIRST_COUNTED));

@@ -6,3 +6,4 @@ mod planets;
 mod program;
 mod real_files;
 mod run;
+mod saves;

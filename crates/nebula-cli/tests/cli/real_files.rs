@@ -2,7 +2,7 @@
 //! `NEBULA_DATA` names, or `../shared/data` beside the checkout, is there.
 
 use crate::program::*;
-use nebula_voxel::{DVec3, Grid, Terrain, WorldBox};
+use nebula_voxel::{Cell, DVec3, Grid, IVec3, RegionBounds, Terrain, WorldBox};
 use serde_json::json;
 use std::fmt::Write;
 
@@ -110,4 +110,48 @@ fn a_model_is_a_body_that_rests_on_its_base() {
         body["sleeping"] == true && vector(&body["position"]).abs_diff_eq(DVec3::Y * 0.6, 0.002),
         "{body}"
     );
+}
+
+#[test]
+fn minecraft_regions_give_their_figures_and_bodies_rest_in_their_caves() {
+    for (name, voxels, low, high) in [
+        ("1.16/r.0.-1.mca", 5_082_508, [48, 0, -176], [415, 124, -1]),
+        ("1.21.1/r.0.0.mca", 1_114_813, [0, -64, 0], [95, 82, 95]),
+    ] {
+        let Some(path) = data(&format!("minecraft/{name}")) else { continue };
+        let (info, cells) = (
+            Program::with_scene("").json(&["info", &path]),
+            RegionBounds::new(low, IVec3::from(high) + 1),
+        );
+        assert_eq!(
+            [&info["voxels"], &info["low_corner"], &info["size"]],
+            [&json!(voxels), &json!(low), &json!(cells.size())]
+        );
+
+        let terrain =
+            Terrain::new(Grid::flat(1.0).unwrap(), nebula_io::load(&path).unwrap().into_source())
+                .snapshot();
+        let is_cave_floor = |&cell: &Cell| {
+            let column = [-1, 0, 1].map(|up| terrain.is_solid(cell + IVec3::Y * up));
+            column == [true, false, false]
+                && terrain.surface_height(cell.center().0) > Some(f64::from(cell.0.y + 8))
+        };
+        let floors = Vec::from_iter(cells.cells().step_by(101).filter(is_cave_floor));
+        let body = |cell: &Cell| {
+            format!(
+                "[[body]]\ncuboid = [0.3, 0.3, 0.3]\nposition = {}\n",
+                cell.center().0 + DVec3::Y * 0.8
+            )
+        };
+        let scene = format!(
+            "steps = 200\n[world.source]\nfile = '{path}'\n{}",
+            String::from_iter(floors.iter().map(body))
+        );
+        assert!(floors.len() > 20, "{name}");
+        for (body, floor) in list(&Program::with_scene(&scene).run()["bodies"]).iter().zip(floors) {
+            let is_on_floor =
+                vector(&body["position"]).abs_diff_eq(floor.center().0 - DVec3::Y * 0.2, 0.005);
+            assert!(body["sleeping"] == true && is_on_floor, "{name}: {floor:?} {body}");
+        }
+    }
 }

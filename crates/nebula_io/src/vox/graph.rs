@@ -26,6 +26,13 @@ pub(super) struct Instance<'a> {
 }
 
 impl Instance<'_> {
+    /// The most bricks that its voxels can reach into.
+    pub fn most_bricks(&self) -> u64 {
+        let Model { size, voxels } = self.model;
+        let across = [size.x, size.y, size.z].map(|side| u64::from(side.min(256).div_ceil(16)) + 1);
+        across.iter().product::<u64>().min(voxels.len() as u64)
+    }
+
     /// Where a voxel lands, turned so that Y is up. A model's origin is its middle, rounded down.
     pub fn cell(&self, voxel: &Voxel) -> Cell {
         let size = self.model.size;

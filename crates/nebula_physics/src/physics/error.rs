@@ -36,7 +36,7 @@ pub enum PhysicsError {
         /// Which.
         collider: ColliderHandle,
     },
-    /// A value is out of range.
+    /// A value is out of range, or part of a saved world could not be read.
     #[error(transparent)]
-    Value(#[from] nebula_voxel::Error),
+    Terrain(#[from] nebula_voxel::Error),
 }

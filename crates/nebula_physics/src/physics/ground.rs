@@ -32,6 +32,8 @@ pub struct StrategyCollider<const S: usize> {
     is_first: bool,
     /// The edits up to here have woken their bodies.
     revision: Revision,
+    /// How many failed reads of a saved world it has told of.
+    failed_reads: usize,
     watch: Watch,
     timings: Timings,
 }
@@ -75,6 +77,7 @@ impl<const S: usize> StrategyCollider<S> {
             meshes,
             is_first: false,
             revision: terrain.revision(),
+            failed_reads: 0,
             watch: Watch::default(),
             timings: Timings::default(),
         }
@@ -194,7 +197,8 @@ impl<const S: usize> WorldCollider for StrategyCollider<S> {
         let reach = if is_due { range::check(sets.bodies, self) } else { Ok(()) };
         self.timings.steps += 1;
         self.timings.update.add_since(start);
-        meshes.and(self.watch.note(reach))
+        meshes.and(self.watch.note(reach))?;
+        Ok(self.shape.terrain().check_reads(&mut self.failed_reads)?)
     }
 
     fn resolve_collision(&self, body: &RigidBody, colliders: &ColliderSet) -> Option<Vector> {

@@ -3,15 +3,19 @@
 mod bodies;
 mod characters;
 mod events;
+mod loading;
+mod materials;
 mod models;
 mod place;
 mod values;
 mod world;
 
+pub use loading::{Loading, is_same_file};
 pub(crate) use values::axis_times_angle;
 pub use values::parse_point;
 
 use crate::{Error, Scene};
+use loading::Files;
 use nebula_physics::PhysicsConfig;
 use place::Ground;
 use serde::Deserialize;
@@ -31,7 +35,7 @@ struct SceneFile {
     #[serde(default)]
     physics: PhysicsConfig,
     #[serde(default)]
-    material: Vec<Spanned<world::MaterialTable>>,
+    material: Vec<Spanned<materials::MaterialTable>>,
     #[serde(default)]
     edit: Vec<Spanned<events::EditTable>>,
     #[serde(default)]
@@ -75,20 +79,24 @@ fn within<T>(name: &str, result: Result<T, Cause>) -> Result<T, Fault> {
     result.map_err(|cause| Fault { span: None, cause: format!("in [{name}]: {cause}") })
 }
 
-pub(crate) fn parse(text: &str, path: &Path) -> Result<Scene, Error> {
+pub(crate) fn parse(text: &str, path: &Path, loading: &Loading) -> Result<Scene, Error> {
     let file = toml::from_str::<SceneFile>(text).map_err(|error| {
         let quote =
             |span: Range<usize>| format!(", in `{:.120}`", line_at(text, span.start).1.trim());
         let quoted = error.span().map(quote).unwrap_or_default();
         Fault { span: error.span(), cause: format!("{}{quoted}", error.message().trim_end()) }
     });
-    file.and_then(|file| file.scene(text, path.parent().unwrap_or(path))).map_err(
-        |Fault { span, cause }| Error {
-            path: path.into(),
-            line: span.map(|span| line_at(text, span.start).0),
-            cause,
-        },
-    )
+    file.and_then(|file| {
+        file.scene(
+            text,
+            Files { loading, folder: path.parent().unwrap_or(path), opened: vec![path.to_owned()] },
+        )
+    })
+    .map_err(|Fault { span, cause }| Error {
+        path: path.into(),
+        line: span.map(|span| line_at(text, span.start).0),
+        cause,
+    })
 }
 
 /// The number and the text of the line that holds a byte.
@@ -104,10 +112,15 @@ fn sets_gravity(text: &str) -> bool {
 }
 
 impl SceneFile {
-    fn scene(self, text: &str, folder: &Path) -> Result<Scene, Fault> {
-        let grid = within("world", self.world.grid())?;
-        let source = within("world.source", self.world.source(folder, &grid))?;
-        let mut scene = Scene::new(grid, source);
+    fn scene(self, text: &str, mut files: Files) -> Result<Scene, Fault> {
+        let mut scene = match within("world", self.world.saved(&mut files))? {
+            Some(scene) => scene,
+            None => {
+                let grid = within("world", self.world.grid())?;
+                let source = within("world.source", self.world.source(&mut files, &grid))?;
+                Scene::new(grid, source)
+            }
+        };
         if let Some(steps) = self.steps {
             if *steps.get_ref() > MAX_STEPS {
                 return Err(Fault {
@@ -128,7 +141,7 @@ impl SceneFile {
         scene.edits.sort_by_key(|edit| edit.step);
 
         let ground = Ground::new(&scene);
-        let mut models = models::Models::new(folder, scene.grid.voxel_size());
+        let mut models = models::Models::new(&mut files, scene.grid.voxel_size());
         let mut bodies = each("body", &self.body, |table| table.body(&ground, &mut models))?;
         let characters = each("character", &self.character, |table| table.character(&ground))?;
         bodies.extend(
@@ -138,6 +151,6 @@ impl SceneFile {
         pushes.sort_by_key(|push| push.step);
         let rays = each("ray", &self.ray, |table| table.ray(&ground))?;
         let camera = within("camera", self.camera.camera(&ground))?;
-        Ok(Scene { bodies, characters, pushes, rays, camera, ..scene })
+        Ok(Scene { bodies, characters, pushes, rays, camera, files: files.opened, ..scene })
     }
 }

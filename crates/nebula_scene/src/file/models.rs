@@ -1,31 +1,31 @@
 //! The voxel models of bodies.
 
 use super::Cause;
+use super::loading::Files;
 use super::values::Number;
 use crate::BodyModel;
 use nebula_io::Import;
 use serde::Deserialize;
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ModelTable {
-    file: PathBuf,
+    file: String,
     voxel_size: Option<Number>,
 }
 
 /// Reads each model once, however many bodies have it.
-pub(super) struct Models<'a> {
-    folder: &'a Path,
+pub(super) struct Models<'a, 'b> {
+    files: &'a mut Files<'b>,
     usual_size: f64,
-    known: HashMap<(PathBuf, u64), Arc<BodyModel>>,
+    known: HashMap<(String, u64), Arc<BodyModel>>,
 }
 
-impl<'a> Models<'a> {
-    pub fn new(folder: &'a Path, usual_size: f64) -> Self {
-        Self { folder, usual_size, known: HashMap::new() }
+impl<'a, 'b> Models<'a, 'b> {
+    pub fn new(files: &'a mut Files<'b>, usual_size: f64) -> Self {
+        Self { files, usual_size, known: HashMap::new() }
     }
 
     pub fn get(
@@ -35,11 +35,11 @@ impl<'a> Models<'a> {
         let size = voxel_size.map_or(self.usual_size, |size| size.0);
         let key = (file.clone(), size.to_bits());
         if !self.known.contains_key(&key) {
-            let Import::Model(model) = nebula_io::load(self.folder.join(file))? else {
-                return Err(format!("{} is a height map, not a voxel model", file.display()).into());
+            let Import::Model(model) = self.files.import(file)? else {
+                return Err(format!("{file} is a height map, not a voxel model").into());
             };
-            let model = BodyModel::new(&model.cube, size)
-                .map_err(|cause| format!("{}: {cause}", file.display()))?;
+            let model =
+                BodyModel::new(&model.cube, size).map_err(|cause| format!("{file}: {cause}"))?;
             self.known.insert(key.clone(), Arc::new(model));
         }
         Ok(self.known[&key].clone())

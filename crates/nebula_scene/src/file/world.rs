@@ -1,13 +1,12 @@
-//! `[world]`, `[world.source]` and `[[material]]`.
+//! `[world]` and `[world.source]`.
 
 use super::Cause;
-use super::values::{Amount, List, Number, Triple};
-use nebula_io::Import;
-use nebula_voxel::{
-    Georeference, Grid, Level, Material, MaterialId, Materials, Planet, Seeded, Source,
-};
+use super::loading::Files;
+use super::values::{Number, Triple};
+use crate::Scene;
+use nebula_io::{Import, WorldFile};
+use nebula_voxel::{DVec3, Georeference, Grid, GridPoint, Level, Planet, Recipe, Seeded, Source};
 use serde::Deserialize;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 #[derive(Default, Deserialize)]
@@ -41,7 +40,7 @@ enum Preset {
 #[serde(deny_unknown_fields)]
 struct SourceTable {
     sea_level: Option<Number>,
-    file: Option<PathBuf>,
+    file: Option<String>,
     seed: Option<i64>,
     height_scale: Option<Number>,
     height_offset: Option<Number>,
@@ -51,6 +50,36 @@ struct SourceTable {
 impl WorldTable {
     pub fn preset(&self) -> Option<Planet> {
         self.preset.map(|preset| [Planet::EARTH, Planet::MARS, Planet::MOON][preset as usize])
+    }
+
+    /// The saved world that it opens, if any. Keys that describe that world must agree with it.
+    pub fn saved(&self, files: &mut Files) -> Result<Option<Scene>, Cause> {
+        let table = &self.source;
+        let Some(name) = table.file.as_ref().filter(|name| WorldFile::is_named(name.as_ref()))
+        else {
+            return Ok(None);
+        };
+        let scene = Scene::of_world(files.world(name)?)?;
+        let (grid, recipe) = (&scene.grid, scene.source.recipe());
+        let sea = if let Some(Recipe::Sea { level, .. }) = recipe { Some(level) } else { None };
+        let radius =
+            self.radius.map(|radius| radius.0).or(self.preset().map(|planet| planet.radius));
+        let origin = grid.edges().map_or(DVec3::ZERO, |_| grid.to_world(GridPoint(DVec3::ZERO)).0);
+        let agreements = [
+            ("kind", self.kind.map(|kind| matches!(kind, Kind::Planet) == grid.radius().is_some())),
+            ("radius", radius.map(|radius| Some(radius) == grid.radius())),
+            ("voxel_size", self.voxel_size.map(|size| size.0 == grid.voxel_size())),
+            ("origin", self.origin.map(|given| given.0 == origin)),
+            ("sea_level", table.sea_level.map(|level| Some(level.0) == sea)),
+            ("seed", table.seed.map(|_| false)),
+            ("height_scale", table.height_scale.map(|scale| scale.0 == 1.0)),
+            ("height_offset", table.height_offset.map(|offset| offset.0 == 0.0)),
+            ("sample_spacing", table.sample_spacing.map(|_| false)),
+        ];
+        match agreements.iter().find(|(_, agrees)| *agrees == Some(false)) {
+            Some((key, _)) => Err(format!("`{key}` differs from the saved world {name}, which holds its own grid and source; leave it out").into()),
+            None => Ok(Some(scene)),
+        }
     }
 
     pub fn grid(&self) -> Result<Grid, Cause> {
@@ -68,9 +97,9 @@ impl WorldTable {
         Ok(grid.with_origin(self.origin.unwrap_or_default().0)?)
     }
 
-    pub fn source(&self, folder: &Path, grid: &Grid) -> Result<Arc<dyn Source>, Cause> {
+    pub fn source(&self, files: &mut Files, grid: &Grid) -> Result<Arc<dyn Source>, Cause> {
         let (table, is_planet) = (&self.source, grid.radius().is_some());
-        let land = table.land(folder, grid)?;
+        let land = table.land(files, grid)?;
         let is_seeded_planet = is_planet && table.file.is_none() && table.seed.is_some();
         Ok(match table.sea_level.map(|level| level.0).or(is_seeded_planet.then_some(0.0)) {
             Some(level) => Arc::new(land.with_sea(level)),
@@ -80,7 +109,7 @@ impl WorldTable {
 }
 
 impl SourceTable {
-    fn land(&self, folder: &Path, grid: &Grid) -> Result<Arc<dyn Source>, Cause> {
+    fn land(&self, files: &mut Files, grid: &Grid) -> Result<Arc<dyn Source>, Cause> {
         let is_planet = grid.radius().is_some();
         let (scale, offset) =
             (self.height_scale.map_or(1.0, |n| n.0), self.height_offset.map_or(0.0, |n| n.0));
@@ -88,7 +117,7 @@ impl SourceTable {
         if self.file.is_some() && seed.is_some() && !is_planet {
             return Err("give exactly one of `file` and `seed`".into());
         }
-        match self.file.as_ref().map(|file| nebula_io::load(folder.join(file))).transpose()? {
+        match self.file.as_ref().map(|file| files.import(file)).transpose()? {
             Some(Import::Heights(map)) => {
                 let map = map.with_scale(scale, offset)?.with_seed(seed.unwrap_or_default());
                 let ((low, high), room) =
@@ -121,54 +150,5 @@ impl SourceTable {
                 None => Arc::new(()),
             }),
         }
-    }
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct MaterialTable {
-    id: u16,
-    name: Option<String>,
-    color: Option<Color>,
-    friction: Option<Amount>,
-    restitution: Option<Amount>,
-    solid: Option<bool>,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "a color is \"#rrggbb\" or three whole numbers from 0 to 255")]
-enum Color {
-    Bytes(List<u8, 3>),
-    Hex(String),
-}
-
-impl Color {
-    fn bytes(&self) -> Result<[u8; 3], Cause> {
-        match self {
-            Self::Bytes(bytes) => Ok(bytes.0),
-            Self::Hex(text) => {
-                let digits = text.strip_prefix('#').filter(|digits| digits.len() == 6);
-                let value = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
-                let [_, r, g, b] = value
-                    .ok_or_else(|| format!("color {text:?} is not \"#rrggbb\""))?
-                    .to_be_bytes();
-                Ok([r, g, b])
-            }
-        }
-    }
-}
-
-impl MaterialTable {
-    /// Keys that are left out keep what the source gave them.
-    pub fn apply(&self, materials: &mut Materials) -> Result<(), Cause> {
-        let old = materials.get(MaterialId(self.id));
-        let material = Material {
-            name: self.name.as_ref().unwrap_or(&old.name).clone(),
-            color: self.color.as_ref().map_or(Ok(old.color), Color::bytes)?,
-            friction: self.friction.map_or(old.friction, |value| value.0),
-            restitution: self.restitution.map_or(old.restitution, |value| value.0),
-            solid: self.solid.unwrap_or(old.solid),
-        };
-        Ok(materials.set(MaterialId(self.id), material)?)
     }
 }

@@ -1,10 +1,14 @@
 //! The sparse octree.
 
+mod branch;
+mod builder;
 mod node;
 mod paint;
 mod summary;
 
-pub(crate) use node::Node;
+pub(crate) use branch::Branch;
+pub use builder::CubeBuilder;
+pub(crate) use node::{Identity, Node};
 pub(crate) use paint::Stencil;
 
 use crate::brick::{self, Brick, Mask};
@@ -62,23 +66,13 @@ impl Cube {
         Self::of_air(span, span)
     }
 
-    /// A cube around the origin that holds these cells. Of two that coincide, the later wins.
-    /// Cells more than 2²⁸ from the origin are left out.
-    pub fn from_cells(cells: impl IntoIterator<Item = (Cell, MaterialId)>) -> Self {
-        let widest = RegionBounds::centered(1 << (Self::MAX_DEPTH - 1));
-        let brick_of = |(cell, _): &(Cell, MaterialId)| (cell.0 >> brick::LEVEL).to_array();
-        let mut cells =
-            Vec::from_iter(cells.into_iter().filter(|(cell, _)| widest.contains(*cell)));
-        cells.sort_by_key(brick_of);
-        let mut cube = Self::centered();
-        for group in cells.chunk_by(|a, b| brick_of(a) == brick_of(b)) {
-            let mut brick = BrickCells::filled(MaterialId::AIR);
-            for &(cell, material) in group {
-                brick[cell] = material;
-            }
-            cube.set_brick(&RegionBounds::octant(group[0].0, brick::LEVEL), Node::leaf(&brick));
-        }
-        cube
+    /// Its widest node, and that node's level.
+    pub(crate) fn root(&self) -> (&Node, u8) {
+        (&self.root, self.span.size().x.ilog2() as u8)
+    }
+
+    pub(crate) fn with_root(self, root: Node) -> Self {
+        Self { root, ..self }
     }
 
     /// Replaces a brick of a [centred](Self::centered) cube, which grows to hold it.
@@ -115,7 +109,7 @@ impl Cube {
 
     /// The box around the cells that are not air.
     pub fn extent(&self) -> RegionBounds {
-        self.root.extent(&self.span, &mut Default::default()).translated(self.span.min.0)
+        self.root.extent(self.span.size().x).translated(self.span.min.0)
     }
 
     /// A box around the cells of `columns` that are not air, to within a small share of their width.
@@ -181,13 +175,13 @@ impl Cube {
     #[inline]
     fn descend(&self, cell: Cell, level: u8) -> (&Node, u8) {
         let offset = cell.0 - self.span.min.0;
-        let (mut node, mut at) = (&self.root, self.span.size().x.ilog2() as u8);
+        let (mut node, mut at) = self.root();
         while let Node::Branch(branch) = node
             && at > level
         {
             at -= 1;
             let side = (offset >> at) & 1;
-            node = &branch.children[side.dot(IVec3::new(1, 2, 4)) as usize];
+            node = &branch.children()[side.dot(IVec3::new(1, 2, 4)) as usize];
         }
         (node, at)
     }

@@ -1,10 +1,11 @@
 //! Octree nodes. A node knows neither its place nor its size: callers pass its `span`.
 
+use super::Branch;
 use crate::brick::{self, Brick, Mask};
 use crate::space::corner_offset;
 use crate::{BrickCells, Cell, MaterialId, Materials, RegionBounds};
 use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 /// Always in its simplest form: a brick or branch never holds one material alone.
@@ -15,18 +16,9 @@ pub(crate) enum Node {
     Branch(Arc<Branch>),
 }
 
-#[derive(Debug)]
-pub(crate) struct Branch {
-    /// In the order x + 2y + 4z.
-    pub children: [Node; 8],
-    /// Cells that are not air.
-    count: u128,
-    topmost: MaterialId,
-}
-
 /// Equal for two nodes only if they hold the same cells. Valid while the node lives.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Identity {
+pub(crate) enum Identity {
     Uniform(MaterialId),
     Address(usize),
 }
@@ -85,18 +77,18 @@ impl Node {
         let count = children.iter().map(|child| child.count(&child_span(span, 0))).sum();
         let mut upper_first = [2, 3, 6, 7, 0, 1, 4, 5].into_iter().map(|i| children[i].topmost());
         let topmost = upper_first.find(|&id| id != MaterialId::AIR).unwrap_or_default();
-        Self::Branch(Arc::new(Branch { children, count, topmost }))
+        Branch::node(children, count, topmost)
     }
 
     /// A child of a node above brick level. A uniform node is its own child.
-    pub(super) fn child(&self, index: usize) -> &Self {
+    pub fn child(&self, index: usize) -> &Self {
         match self {
-            Self::Branch(branch) => &branch.children[index],
+            Self::Branch(branch) => &branch.children()[index],
             leaf => leaf,
         }
     }
 
-    pub(super) fn identity(&self) -> Identity {
+    pub fn identity(&self) -> Identity {
         match self {
             Self::Uniform(material) => Identity::Uniform(*material),
             Self::Brick(brick) => Identity::Address(Arc::as_ptr(brick).addr()),
@@ -195,7 +187,7 @@ impl Node {
                 let mut parts = (0..8).filter_map(|index| {
                     let span = child_span(span, index);
                     span.intersection(region)?;
-                    Some(branch.children[index].uniform_in(&span, region, finest))
+                    Some(branch.children()[index].uniform_in(&span, region, finest))
                 });
                 let first = parts.next()??;
                 parts.all(|part| part == Some(first)).then_some(first)
@@ -204,25 +196,13 @@ impl Node {
         }
     }
 
-    /// The box around the filled cells, from the low corner. Shared branches are measured once.
-    pub(super) fn extent(
-        &self,
-        span: &RegionBounds,
-        known: &mut HashMap<Identity, RegionBounds>,
-    ) -> RegionBounds {
+    /// The box around the filled cells, from the low corner, if the node is `side` cells wide.
+    pub fn extent(&self, side: i32) -> RegionBounds {
         match self {
             Self::Uniform(MaterialId::AIR) => RegionBounds::EMPTY,
-            Self::Uniform(_) => span.translated(-span.min.0),
+            Self::Uniform(_) => RegionBounds::new([0; 3], [side; 3]),
             Self::Brick(brick) => brick.filled.bounds(),
-            Self::Branch(branch) => known.get(&self.identity()).copied().unwrap_or_else(|| {
-                let extent = (0..8).fold(RegionBounds::EMPTY, |all, index| {
-                    let part = child_span(span, index);
-                    let inner = branch.children[index].extent(&part, known);
-                    all.union(&inner.translated(part.min.0 - span.min.0))
-                });
-                known.insert(self.identity(), extent);
-                extent
-            }),
+            Self::Branch(branch) => branch.extent(side),
         }
     }
 
@@ -237,7 +217,7 @@ impl Node {
             (Self::Uniform(MaterialId::AIR), _) | (_, None) => RegionBounds::EMPTY,
             (Self::Branch(branch), Some(part)) if span.size().x > finest || part != *span => (0..8)
                 .fold(RegionBounds::EMPTY, |all, index| {
-                    all.union(&branch.children[index].rough_extent_in(
+                    all.union(&branch.children()[index].rough_extent_in(
                         &child_span(span, index),
                         region,
                         finest,
@@ -251,7 +231,8 @@ impl Node {
         match self {
             Self::Brick(brick) if seen.insert(self.identity()) => brick.memory_bytes(),
             Self::Branch(branch) if seen.insert(self.identity()) => {
-                let children = branch.children.iter().map(|child| child.memory_bytes(seen));
+                let children =
+                    branch.children_in_memory().iter().map(|child| child.memory_bytes(seen));
                 size_of::<Branch>() + children.sum::<usize>()
             }
             _ => 0,

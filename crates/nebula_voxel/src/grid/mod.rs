@@ -124,6 +124,11 @@ impl Grid {
         if let Map::Planet(planet) = &self.map { Some(planet.radius) } else { None }
     }
 
+    /// The X, Y and Z edges of a cell, if it is flat.
+    pub fn edges(&self) -> Option<DMat3> {
+        if let Map::Flat(flat) = &self.map { Some(flat.edges) } else { None }
+    }
+
     /// Whether every box of cells is a box along the world's axes.
     #[inline]
     pub fn is_aligned(&self) -> bool {

@@ -1,8 +1,14 @@
 //! A [`Cube`] as a source, with its border materials all around it.
 
-use crate::{BrickCells, Cell, Cube, Grid, MaterialId, RegionBounds, Source, Survey, brick};
+use crate::{
+    BrickCells, Cell, Cube, Grid, MaterialId, Recipe, RegionBounds, Source, Survey, brick,
+};
 
 impl Source for Cube {
+    fn recipe(&self) -> Option<Recipe> {
+        Some(Recipe::Cube(self.clone()))
+    }
+
     fn region(&self, _: &Grid) -> RegionBounds {
         let in_air = self.border_materials == [MaterialId::AIR; 4];
         if in_air { self.extent() } else { RegionBounds::EVERYWHERE }

@@ -1,6 +1,6 @@
 //! A sea over any source.
 
-use super::{Column, Relief, Source, Survey};
+use super::{Column, Recipe, Relief, Source, Survey};
 use crate::{BrickCells, Cell, Grid, GridPoint, Material, MaterialId, Materials, RegionBounds};
 use glam::DVec3;
 use std::ops::Range;
@@ -22,6 +22,10 @@ impl<S: Source> Flooded<S> {
 }
 
 impl<S: Source> Source for Flooded<S> {
+    fn recipe(&self) -> Option<Recipe> {
+        Some(Recipe::Sea { land: Box::new(self.land.recipe()?), level: self.level })
+    }
+
     /// The sea stands over the land's own columns, from the land's own floor.
     fn region(&self, grid: &Grid) -> RegionBounds {
         let mut region = self.land.region(grid);

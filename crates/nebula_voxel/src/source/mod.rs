@@ -4,11 +4,13 @@ mod cube;
 mod flooded;
 mod height_map;
 mod noise;
+mod recipe;
 mod seeded;
 mod simple;
 
 pub use flooded::Flooded;
 pub use height_map::{Georeference, HeightMap};
+pub use recipe::Recipe;
 pub use seeded::Seeded;
 pub use simple::Level;
 
@@ -91,6 +93,12 @@ pub trait Source: Send + Sync + 'static {
         Materials::default()
     }
 
+    /// How a saved world can make it again. To save a terrain on a source of your own, return a
+    /// [`Recipe::Own`].
+    fn recipe(&self) -> Option<Recipe> {
+        None
+    }
+
     /// This source under a sea, whose surface is `level` metres above the bottom of layer 0.
     fn with_sea(self, level: f64) -> Flooded<Self>
     where
@@ -158,6 +166,10 @@ pub enum Survey<'a> {
 }
 
 impl<S: Source + ?Sized> Source for std::sync::Arc<S> {
+    fn recipe(&self) -> Option<Recipe> {
+        S::recipe(self)
+    }
+
     fn region(&self, grid: &Grid) -> RegionBounds {
         S::region(self, grid)
     }

@@ -1,10 +1,14 @@
 //! The sources that have no shape of their own.
 
-use super::{Column, Relief, Source, Survey};
+use super::{Column, Recipe, Relief, Source, Survey};
 use crate::{BrickCells, Cell, Grid, MaterialId, RegionBounds};
 
 /// No cells at all: a world to build with edits.
 impl Source for () {
+    fn recipe(&self) -> Option<Recipe> {
+        Some(Recipe::Empty)
+    }
+
     fn region(&self, _: &Grid) -> RegionBounds {
         RegionBounds::EMPTY
     }
@@ -17,6 +21,10 @@ impl Source for () {
 pub struct Level;
 
 impl Source for Level {
+    fn recipe(&self) -> Option<Recipe> {
+        Some(Recipe::Level)
+    }
+
     fn region(&self, _: &Grid) -> RegionBounds {
         let all = RegionBounds::EVERYWHERE;
         RegionBounds::new(all.min.0, all.max.0.with_y(0))

@@ -1,5 +1,7 @@
 //! The terrain before any edit. It never changes, so its cache is never invalidated.
 
+use super::TerrainBuilder;
+use crate::archive::Archive;
 use crate::brick::{self, Mask};
 use crate::cube::Node;
 use crate::window::Content;
@@ -71,18 +73,21 @@ impl Weighter<Octant, Generated> for Bytes {
 pub(super) struct Base {
     pub grid: Grid,
     pub materials: Materials,
-    source: Box<dyn Source>,
+    pub source: Arc<dyn Source>,
+    /// The saved world that the source and the first edits are read from.
+    pub archive: Option<Arc<Archive>>,
     /// The cells that the source fills.
     pub bounds: RegionBounds,
     cache: Cache<Octant, Generated, Bytes>,
 }
 
 impl Base {
-    pub fn new(grid: Grid, source: Box<dyn Source>, materials: Materials, budget: usize) -> Self {
+    pub fn new(settings: TerrainBuilder) -> Self {
+        let TerrainBuilder { grid, source, materials, cache_bytes: budget, archive, .. } = settings;
         let cache = Cache::with_weighter(budget / size_of::<Mask>(), budget as u64, Bytes);
         let bounds = source.region(&grid);
         let bounds = bounds.with_layers(grid.layers()).intersection(&bounds).unwrap_or_default();
-        Self { bounds, grid, materials, source, cache }
+        Self { bounds, grid, materials, source, archive, cache }
     }
 
     pub fn cache_bytes(&self) -> usize {

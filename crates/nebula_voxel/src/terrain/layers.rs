@@ -7,7 +7,7 @@ use crate::grid::Fold;
 use crate::{Cell, Cube, MaterialId, Materials};
 
 #[derive(Clone)]
-pub(super) struct Layers {
+pub(crate) struct Layers {
     /// What edits have put there. It hides the source.
     pub built: Cube,
     /// Not air where an edit has taken away whatever solid the source has.

@@ -8,8 +8,10 @@ mod snapshot;
 
 pub(crate) use base::Octant;
 pub use block::{CellBlock, Layer};
+pub(crate) use layers::Layers;
 pub use snapshot::Snapshot;
 
+use crate::archive::Archive;
 use crate::{
     BoxSweep, Edit, EditReport, Error, Grid, MaterialId, Materials, RayHit, RegionBounds, Source,
     WorldBox, WorldPoint,
@@ -67,8 +69,10 @@ pub struct Revision(u64);
 /// A [`Terrain`] with settings other than the defaults.
 pub struct TerrainBuilder {
     grid: Grid,
-    source: Box<dyn Source>,
+    source: Arc<dyn Source>,
     materials: Materials,
+    edits: Layers,
+    archive: Option<Arc<Archive>>,
     cache_bytes: usize,
 }
 
@@ -86,11 +90,20 @@ impl TerrainBuilder {
         self
     }
 
+    pub(crate) fn with_edits(self, edits: Layers, archive: Option<Arc<Archive>>) -> Self {
+        Self { edits, archive, ..self }
+    }
+
     /// Makes the terrain. Nothing is generated until it is needed.
     pub fn build(self) -> Terrain {
-        let base = Arc::new(Base::new(self.grid, self.source, self.materials, self.cache_bytes));
-        let latest = Latest { snapshot: Snapshot::unedited(base.clone()), log: VecDeque::new() };
-        Terrain(Arc::new(Shared { base, latest: RwLock::new(latest), revision: AtomicU64::new(0) }))
+        let (edits, base) = (self.edits.clone(), Arc::new(Base::new(self)));
+        let snapshot = Snapshot::first(base.clone(), edits);
+        let revision = AtomicU64::new(snapshot.revision().0);
+        Terrain(Arc::new(Shared {
+            base,
+            latest: RwLock::new(Latest { snapshot, log: VecDeque::new() }),
+            revision,
+        }))
     }
 }
 
@@ -103,7 +116,14 @@ impl Terrain {
     /// As [`Self::new`], with settings to change first.
     pub fn builder(grid: Grid, source: impl Source) -> TerrainBuilder {
         let materials = source.materials();
-        TerrainBuilder { grid, source: Box::new(source), materials, cache_bytes: 64 << 20 }
+        TerrainBuilder {
+            grid,
+            source: Arc::new(source),
+            materials,
+            edits: Layers::new(),
+            archive: None,
+            cache_bytes: 64 << 20,
+        }
     }
 
     /// Where the cells are.
@@ -160,6 +180,21 @@ impl Terrain {
             }
         }
         now
+    }
+
+    /// Tells of a part of its saved world that could not be read, past the `seen` that you know of, and
+    /// brings that count up to date. A `WorldCollider`'s `update` asks for you.
+    ///
+    /// # Errors
+    /// [`Error::Unreadable`], for the first such part.
+    #[inline]
+    pub fn check_reads(&self, seen: &mut usize) -> Result<(), Error> {
+        self.0
+            .base
+            .archive
+            .as_ref()
+            .and_then(|archive| archive.failure_since(seen))
+            .map_or(Ok(()), Err)
     }
 
     /// Bytes held by the cache of generated bricks.

@@ -1,14 +1,16 @@
 //! A terrain at one moment: the source's cells seen through the edits.
 
-use super::Revision;
 use super::base::{Base, Octant};
 use super::layers::{Layers, overlay_cell};
+use super::{Revision, Terrain, TerrainBuilder};
+use crate::archive::Archive;
 use crate::brick::Mask;
 use crate::cube::Node;
 use crate::edit::Stroke;
 use crate::window::{Content, Voxels};
 use crate::{
-    BrickCells, Cell, Face, FaceInfo, Grid, MaterialId, Materials, RegionBounds, WorldPoint, faces,
+    BrickCells, Cell, Face, FaceInfo, Grid, MaterialId, Materials, RegionBounds, Source,
+    WorldPoint, faces,
 };
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -44,8 +46,27 @@ impl State {
 }
 
 impl Snapshot {
-    pub(super) fn unedited(base: Arc<Base>) -> Self {
-        Self(Arc::new(State { base, revision: Revision::default(), edits: Layers::new() }))
+    /// Only a terrain with no edits is at revision 0.
+    pub(super) fn first(base: Arc<Base>, edits: Layers) -> Self {
+        let is_edited = edits.built.count() > 0 || edits.cleared.count() > 0;
+        Self(Arc::new(State { base, revision: Revision(is_edited.into()), edits }))
+    }
+
+    pub(crate) fn edits(&self) -> (&Layers, Option<&Arc<Archive>>) {
+        (&self.0.edits, self.0.base.archive.as_ref())
+    }
+
+    /// What the cells hold before any edit.
+    pub fn source(&self) -> &Arc<dyn Source> {
+        &self.0.base.source
+    }
+
+    /// Starts another terrain from this moment, with the same grid, source, materials and edits. The two
+    /// share memory, and an edit to one leaves the other alone.
+    pub fn to_builder(&self) -> TerrainBuilder {
+        let builder = Terrain::builder(self.grid().clone(), self.source().clone())
+            .materials(self.materials().clone());
+        builder.with_edits(self.0.edits.clone(), self.0.base.archive.clone())
     }
 
     pub(super) fn paint(&mut self, stroke: &Stroke) {
@@ -214,7 +235,8 @@ impl Voxels for Snapshot {
                 read(generated.solid())
             }
             (built, cleared) => {
-                read(&generated.solid().edited(cleared.filled(), &built.solid(&base.materials)))
+                let hidden = cleared.filled().edited(Mask::EMPTY, built.filled());
+                read(&generated.solid().edited(&hidden, &built.solid(&base.materials)))
             }
         }
     }

@@ -6,7 +6,9 @@ mod samples;
 
 use super::noise::Range as Heights;
 use crate::error::{Error, require_positive};
-use crate::{BrickCells, Cell, Grid, GridPoint, LatLon, MaterialId, RegionBounds, Source, Survey};
+use crate::{
+    BrickCells, Cell, Grid, GridPoint, LatLon, MaterialId, Recipe, RegionBounds, Source, Survey,
+};
 use glam::DVec3;
 use globe::Globe;
 use plane::Plane;
@@ -107,6 +109,26 @@ impl HeightMap {
         self.samples.height
     }
 
+    /// Row by row, with the voids filled and before any scale.
+    pub fn samples(&self) -> &[f32] {
+        &self.samples.values
+    }
+
+    /// As given to [`Self::with_scale`].
+    pub fn scale(&self) -> (f64, f64) {
+        (self.scale, self.offset)
+    }
+
+    /// As given to [`Self::with_sample_spacing`].
+    pub fn sample_spacing(&self) -> Option<f64> {
+        self.spacing
+    }
+
+    /// As given to [`Self::with_seed`].
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
     /// The least and the greatest sample, before any scale.
     pub fn range(&self) -> (f32, f32) {
         self.samples.range([0, self.width() - 1], [0, self.height() - 1])
@@ -146,6 +168,10 @@ impl HeightMap {
 }
 
 impl Source for HeightMap {
+    fn recipe(&self) -> Option<Recipe> {
+        Some(Recipe::Heights(self.clone()))
+    }
+
     fn region(&self, grid: &Grid) -> RegionBounds {
         if grid.radius().is_some() {
             return RegionBounds::EVERYWHERE;

@@ -6,7 +6,7 @@ use crate::Error;
 pub(super) struct Samples {
     pub width: usize,
     pub height: usize,
-    values: Vec<f32>,
+    pub values: Vec<f32>,
     /// Level `n` holds the least and greatest value of each square 2^(n + 1) on a side.
     ranges: Vec<Vec<(f32, f32)>>,
 }

@@ -5,8 +5,8 @@ mod lattice;
 
 use super::noise::{Cursor, Noise, fractal};
 use crate::{
-    BrickCells, Cell, Column, Grid, Material, MaterialId, Materials, RegionBounds, Relief, Source,
-    Survey,
+    BrickCells, Cell, Column, Grid, Material, MaterialId, Materials, Recipe, RegionBounds, Relief,
+    Source, Survey,
 };
 use glam::DVec3;
 use landscape::Landscape;
@@ -25,6 +25,10 @@ pub struct Seeded {
 }
 
 impl Seeded {
+    /// Of the cells that seeds give, here and between the samples of a height map on a planet. Saved
+    /// worlds record it, since their edits lie on top of those cells.
+    pub const VERSION: u32 = 1;
+
     /// Under the grass.
     pub const SOIL: MaterialId = MaterialId(2);
     /// On gentle ground.
@@ -33,13 +37,17 @@ impl Seeded {
     pub const SAND: MaterialId = MaterialId(4);
     /// On peaks.
     pub const SNOW: MaterialId = MaterialId(5);
-
     /// In patches among the grass.
     pub const HEATH: MaterialId = MaterialId(6);
 
     /// The terrain of this seed: the same on every platform.
     pub fn new(seed: u64) -> Self {
         Self { seed }
+    }
+
+    /// The seed that it was made with.
+    pub fn seed(&self) -> u64 {
+        self.seed
     }
 
     fn features(&self, grid: &Grid, level: u8) -> Features {
@@ -151,6 +159,10 @@ impl Features {
 }
 
 impl Source for Seeded {
+    fn recipe(&self) -> Option<Recipe> {
+        Some(Recipe::Seeded(self.clone()))
+    }
+
     fn region(&self, _: &Grid) -> RegionBounds {
         RegionBounds::EVERYWHERE
     }

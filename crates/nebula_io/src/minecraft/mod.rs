@@ -1,0 +1,99 @@
+//! Minecraft Java regions and world folders, from 1.13 on. A section of a chunk is one brick.
+
+mod blocks;
+mod chunk;
+mod colors;
+mod nbt;
+mod region;
+
+use crate::{Fault, Model};
+use blocks::Blocks;
+use nebula_voxel::CubeBuilder;
+use std::path::{Path, PathBuf};
+
+/// Sections that are not all air: about 500 full regions, or 10 GB of memory.
+const MAX_SECTIONS: u64 = 1 << 22;
+
+/// The format's own limit is 1,024 chunks of 255 sectors.
+pub(crate) const MAX_REGION_BYTES: u64 = 1 << 31;
+
+/// Where a world keeps its overworld's regions. The first is for that folder itself.
+const REGION_FOLDERS: [&str; 3] = ["", "region", "dimensions/minecraft/overworld/region"];
+
+fn damaged(cause: impl ToString) -> Fault {
+    Fault::damaged("Minecraft region", cause)
+}
+
+#[derive(Default)]
+struct Importer {
+    cube: CubeBuilder,
+    blocks: Blocks,
+    sections: u64,
+}
+
+impl Importer {
+    /// `path` finds the chunks that are too large for the region, and lie beside it.
+    fn add_region(
+        &mut self,
+        bytes: &[u8],
+        path: Option<&Path>,
+        progress: &mut dyn FnMut(f64),
+    ) -> Result<(), Fault> {
+        let entries = region::entries(bytes)?;
+        for (done, entry) in entries.iter().enumerate() {
+            progress(done as f64 / entries.len() as f64);
+            let added = entry.unpack(path).and_then(|bytes| {
+                chunk::read(&bytes, &mut self.blocks, |min, cells| {
+                    self.cube.set_brick(min, cells);
+                    self.sections += 1;
+                })
+            });
+            added.map_err(|fault| {
+                fault.within(format!("chunk {}, {} of the region", entry.place[0], entry.place[1]))
+            })?;
+            Fault::check_limit(self.sections, MAX_SECTIONS, "sections of 16³ blocks")?;
+        }
+        Ok(())
+    }
+
+    fn model(self) -> Model {
+        Model { cube: self.cube.build(), materials: self.blocks.materials }
+    }
+}
+
+pub(crate) fn read_region(
+    bytes: &[u8],
+    path: Option<&Path>,
+    progress: &mut dyn FnMut(f64),
+) -> Result<Model, Fault> {
+    let mut importer = Importer::default();
+    importer.add_region(bytes, path, progress)?;
+    Ok(importer.model())
+}
+
+pub(crate) fn read_world(folder: &Path, progress: &mut dyn FnMut(f64)) -> Result<Model, Fault> {
+    let (paths, mut importer) = (region_files(folder)?, Importer::default());
+    for (done, path) in paths.iter().enumerate() {
+        let mut progress = |share| progress((done as f64 + share) / paths.len() as f64);
+        let added = crate::read_file(path, MAX_REGION_BYTES)
+            .and_then(|bytes| importer.add_region(&bytes, Some(path), &mut progress));
+        added.map_err(|fault| fault.within(path.strip_prefix(folder).unwrap_or(path).display()))?;
+    }
+    Ok(importer.model())
+}
+
+/// Sorted, so that materials get the same ids on every machine.
+fn region_files(world: &Path) -> Result<Vec<PathBuf>, Fault> {
+    for folder in
+        REGION_FOLDERS.map(|name| world.join(name)).into_iter().filter(|folder| folder.is_dir())
+    {
+        let mut paths =
+            folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, Fault>>()?;
+        paths.retain(|path| region::place_in_name(path).is_some());
+        paths.sort();
+        if !paths.is_empty() {
+            return Ok(paths);
+        }
+    }
+    Err(Fault::NoRegions)
+}

@@ -1,0 +1,294 @@
+//! The record that says what a world is. The fields here, and their order, are the format.
+
+use super::records::{self, FIRST_ID, HEADER_ID};
+use super::store::{Store, damaged};
+use crate::Fault;
+use crate::heights::MAX_SAMPLES;
+use nebula_voxel::archive::{Archive, Plan, Root};
+use nebula_voxel::glam::DMat3;
+use nebula_voxel::{
+    DVec3, Georeference, Grid, GridPoint, HeightMap, LatLon, Material, MaterialId, Materials,
+    Recipe, Seeded, Snapshot,
+};
+use serde::{Deserialize, Serialize};
+use std::ops::Range;
+use std::sync::Arc;
+
+/// Samples of a height map in one record.
+const BLOCK: usize = 1 << 16;
+
+/// Far more ids than any world uses, and far enough from overflow.
+const MAX_ID: u64 = 1 << 60;
+
+/// One is the most that makes sense, and each costs a call on every read.
+const MAX_SEAS: u64 = 16;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Header {
+    pub grid: GridFields,
+    /// From id 1 on: name, colour, friction, restitution, and whether it is solid.
+    materials: Vec<(String, [u8; 3], f64, f64, bool)>,
+    pub source: SourceFields,
+    /// What edits have built, and where they have cleared the source away.
+    pub edits: [Root; 2],
+    /// The first id that no record has had.
+    pub next_id: u64,
+    /// When that reaches this, unused records are dropped.
+    pub sweep_at: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum GridFields {
+    Flat { edges: [f64; 9], origin: [f64; 3] },
+    Planet { radius: f64, voxel_size: f64 },
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct SourceFields {
+    land: Land,
+    /// The levels of the seas over it, from the inside out.
+    seas: Vec<f64>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Land {
+    Empty,
+    Level,
+    Seeded { seed: u64, version: u32 },
+    Heights(HeightFields),
+    Cube(Root),
+    Own { name: String, version: u32 },
+}
+
+#[derive(Serialize, Deserialize)]
+struct HeightFields {
+    first_id: u64,
+    size: [u32; 2],
+    scale: (f64, f64),
+    spacing: Option<f64>,
+    /// The step between samples, and the latitude and longitude of the first unless it is projected.
+    place: Option<([f64; 2], Option<[f64; 2]>)>,
+    seed: u64,
+    version: u32,
+}
+
+pub(super) fn check_version(what: &'static str, found: u32, known: u32) -> Result<(), Fault> {
+    match found {
+        0 => Err(damaged(format!("its {what} has no version"))),
+        _ if found > known => Err(Fault::Newer { what, found, known }),
+        _ => Ok(()),
+    }
+}
+
+/// What stands in for cells that cannot be read.
+pub(super) fn solid_material(materials: &Materials) -> MaterialId {
+    (1..=u16::MAX).map(MaterialId).find(|&id| materials.get(id).solid).unwrap_or(MaterialId::ROCK)
+}
+
+impl Header {
+    /// `None` for a file that is yet to appear.
+    pub fn read(store: &Store) -> Result<Option<Self>, Fault> {
+        if store.is_new() {
+            return Ok(None);
+        }
+        let header: Self = records::read_value(store, HEADER_ID)?;
+        if let Land::Seeded { version, .. } | Land::Heights(HeightFields { version, .. }) =
+            header.source.land
+        {
+            check_version("seeded terrain", version, Seeded::VERSION)?;
+        }
+        if !(FIRST_ID..MAX_ID).contains(&header.next_id) {
+            return Err(damaged("its count of records is out of range"));
+        }
+        Fault::check_limit(header.source.seas.len() as u64, MAX_SEAS, "seas")?;
+        Ok(Some(header))
+    }
+
+    /// Adds the terrain's cubes to `plan`.
+    pub fn of(
+        terrain: &Snapshot,
+        mut recipe: &Recipe,
+        heights: Option<&StoredHeights>,
+        plan: &mut Plan,
+    ) -> Result<Self, Fault> {
+        let (mut seas, version) = (Vec::new(), Seeded::VERSION);
+        let land = loop {
+            break match recipe {
+                Recipe::Sea { land, level } => {
+                    seas.insert(0, *level);
+                    recipe = land;
+                    continue;
+                }
+                Recipe::Empty => Land::Empty,
+                Recipe::Level => Land::Level,
+                Recipe::Seeded(seeded) => Land::Seeded { seed: seeded.seed(), version },
+                Recipe::Heights(map) => Land::Heights(HeightFields::of(
+                    map,
+                    heights.map_or(0, |heights| heights.first_id),
+                )?),
+                Recipe::Cube(cube) => Land::Cube(plan.add_cube(cube)),
+                Recipe::Own { name, version } => {
+                    Land::Own { name: name.clone(), version: *version }
+                }
+            };
+        };
+        Fault::check_limit(seas.len() as u64, MAX_SEAS, "seas")?;
+        let fields =
+            |(_, m): (_, &Material)| (m.name.clone(), m.color, m.friction, m.restitution, m.solid);
+        Ok(Self {
+            grid: GridFields::of(terrain.grid()),
+            materials: terrain.materials().iter().skip(1).map(fields).collect(),
+            source: SourceFields { land, seas },
+            edits: plan.add_edits(terrain)?,
+            next_id: plan.next_id(),
+            sweep_at: 0,
+        })
+    }
+
+    pub fn materials(&self) -> Result<Materials, Fault> {
+        let mut materials = Materials::default();
+        for (id, (name, color, friction, restitution, solid)) in
+            (1..=u16::MAX).zip(self.materials.iter().cloned())
+        {
+            materials
+                .set(MaterialId(id), Material { name, color, friction, restitution, solid })?;
+        }
+        Ok(materials)
+    }
+}
+
+impl GridFields {
+    fn of(grid: &Grid) -> Self {
+        match grid.edges() {
+            Some(edges) => Self::Flat {
+                edges: edges.to_cols_array(),
+                origin: grid.to_world(GridPoint(DVec3::ZERO)).0.into(),
+            },
+            None => Self::Planet {
+                radius: grid.radius().unwrap_or_default(),
+                voxel_size: grid.voxel_size(),
+            },
+        }
+    }
+
+    pub fn grid(&self) -> Result<Grid, nebula_voxel::Error> {
+        match *self {
+            Self::Flat { edges, origin } => {
+                Grid::sheared(DMat3::from_cols_array(&edges))?.with_origin(origin)
+            }
+            Self::Planet { radius, voxel_size } => Grid::planet(radius, voxel_size),
+        }
+    }
+}
+
+impl SourceFields {
+    pub fn root(&self) -> Option<Root> {
+        if let Land::Cube(root) = self.land { Some(root) } else { None }
+    }
+
+    /// `heights` keeps a height map's samples, so that they are read once and never written again.
+    pub fn recipe(
+        &self,
+        store: &Store,
+        archive: &Arc<Archive>,
+        solid: MaterialId,
+        heights: &mut Option<StoredHeights>,
+    ) -> Result<Recipe, Fault> {
+        let land = match &self.land {
+            Land::Empty => Recipe::Empty,
+            Land::Level => Recipe::Level,
+            Land::Seeded { seed, .. } => Recipe::Seeded(Seeded::new(*seed)),
+            Land::Heights(fields) => {
+                let known = heights.take().filter(|known| known.first_id == fields.first_id);
+                let map = known.map_or_else(|| fields.read(store), |known| Ok(known.map))?;
+                Recipe::Heights(
+                    heights.insert(StoredHeights { map, first_id: fields.first_id }).map.clone(),
+                )
+            }
+            Land::Cube(root) => Recipe::Cube(archive.cube(root, solid)?),
+            Land::Own { name, version } => Recipe::Own { name: name.clone(), version: *version },
+        };
+        Ok(self.seas.iter().fold(land, |land, &level| Recipe::Sea { land: Box::new(land), level }))
+    }
+}
+
+impl HeightFields {
+    fn of(map: &HeightMap, first_id: u64) -> Result<Self, Fault> {
+        Fault::check_limit(map.samples().len() as u64, MAX_SAMPLES, "samples")?;
+        let place = map.georeference().map(|place| match place {
+            Georeference::Degrees { first, step } => {
+                (step, Some([first.latitude, first.longitude]))
+            }
+            Georeference::Projected { step } => (step, None),
+        });
+        let (size, version) = ([map.width() as u32, map.height() as u32], Seeded::VERSION);
+        Ok(Self {
+            first_id,
+            size,
+            scale: map.scale(),
+            spacing: map.sample_spacing(),
+            place,
+            seed: map.seed(),
+            version,
+        })
+    }
+
+    fn read(&self, store: &Store) -> Result<HeightMap, Fault> {
+        Fault::check_limit(
+            u64::from(self.size[0]) * u64::from(self.size[1]),
+            MAX_SAMPLES,
+            "samples",
+        )?;
+        let ([width, height], mut samples) = (self.size.map(|side| side as usize), Vec::new());
+        for (start, id) in (0..width * height).step_by(BLOCK).zip(self.first_id..MAX_ID) {
+            samples.extend(
+                records::read_numbers(store, id, BLOCK.min(width * height - start))?
+                    .map(f32::from_le_bytes),
+            );
+        }
+        let mut map = HeightMap::new(width, height, samples)?
+            .with_scale(self.scale.0, self.scale.1)?
+            .with_seed(self.seed);
+        if let Some(spacing) = self.spacing {
+            map = map.with_sample_spacing(spacing)?;
+        }
+        Ok(match self.place {
+            Some((step, Some([latitude, longitude]))) => {
+                map.with_georeference(Georeference::Degrees {
+                    first: LatLon::new(latitude, longitude),
+                    step,
+                })?
+            }
+            Some((step, None)) => map.with_georeference(Georeference::Projected { step })?,
+            None => map,
+        })
+    }
+}
+
+/// A height map, and the records that hold its samples.
+pub(super) struct StoredHeights {
+    map: HeightMap,
+    first_id: u64,
+}
+
+impl StoredHeights {
+    /// The records of `stored` if those are the same samples, and else new ones from `next_id` on.
+    pub fn for_recipe(recipe: &Recipe, stored: Option<&Self>, next_id: u64) -> Option<Self> {
+        let Recipe::Heights(map) = recipe.land() else { return None };
+        let same = stored.filter(|stored| std::ptr::eq(stored.map.samples(), map.samples()));
+        Some(Self { map: map.clone(), first_id: same.map_or(next_id, |same| same.first_id) })
+    }
+
+    pub fn ids(&self) -> Range<u64> {
+        self.first_id..self.first_id + self.map.samples().len().div_ceil(BLOCK) as u64
+    }
+
+    pub fn records(&self) -> impl Iterator<Item = (u64, Vec<u8>)> {
+        self.ids().zip(
+            self.map
+                .samples()
+                .chunks(BLOCK)
+                .map(|block| records::of_numbers(block, f32::to_le_bytes)),
+        )
+    }
+}

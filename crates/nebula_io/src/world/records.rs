@@ -1,0 +1,79 @@
+//! The bytes of each kind of record.
+
+use super::store::{Store, damaged};
+use crate::Fault;
+use nebula_voxel::archive::{Link, Shelf};
+use nebula_voxel::{BrickCells, MaterialId};
+use serde::{Serialize, de::DeserializeOwned};
+use std::sync::Arc;
+
+pub(super) const HEADER_ID: u64 = 0;
+pub(super) const FIRST_ID: u64 = 1;
+
+pub(super) fn of_value(value: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(value).expect("a vector takes any length")
+}
+
+pub(super) fn read_value<T: DeserializeOwned>(store: &Store, id: u64) -> Result<T, Fault> {
+    postcard::from_bytes(&store.read(id)?).map_err(|cause| damaged(format!("record {id}: {cause}")))
+}
+
+/// The first byte of every number, then the second of every one, and so on, which packs better.
+pub(super) fn of_numbers<T: Copy, const N: usize>(
+    numbers: &[T],
+    bytes: impl Fn(T) -> [u8; N],
+) -> Vec<u8> {
+    let mut planes = Vec::with_capacity(N * numbers.len());
+    (0..N).for_each(|plane| planes.extend(numbers.iter().map(|&number| bytes(number)[plane])));
+    planes
+}
+
+pub(super) fn read_numbers<const N: usize>(
+    store: &Store,
+    id: u64,
+    count: usize,
+) -> Result<impl Iterator<Item = [u8; N]> + use<N>, Fault> {
+    let planes = store.read(id)?;
+    if planes.len() != N * count {
+        return Err(damaged(format!("record {id} has the wrong length")));
+    }
+    Ok((0..count).map(move |index| std::array::from_fn(|plane| planes[plane * count + index])))
+}
+
+pub(super) fn of_brick(cells: &mut BrickCells) -> Vec<u8> {
+    of_numbers(cells.as_mut_slice(), |id| id.0.to_le_bytes())
+}
+
+pub(super) fn read_brick(store: &Store, id: u64) -> Result<BrickCells, Fault> {
+    let mut brick = BrickCells::filled(MaterialId::AIR);
+    let cells = brick.as_mut_slice();
+    let numbers = read_numbers(store, id, cells.len())?;
+    cells
+        .iter_mut()
+        .zip(numbers)
+        .for_each(|(cell, bytes)| *cell = MaterialId(u16::from_le_bytes(bytes)));
+    Ok(brick)
+}
+
+pub(super) fn read_branch(store: &Store, id: u64) -> Result<[Link; 8], Fault> {
+    read_value(store, id)
+}
+
+/// The octree's nodes.
+pub(super) struct Nodes(pub Arc<Store>);
+
+impl Nodes {
+    fn cause(&self, fault: Fault) -> String {
+        crate::Error { path: self.0.path().to_owned(), fault }.to_string()
+    }
+}
+
+impl Shelf for Nodes {
+    fn brick(&self, id: u64) -> Result<BrickCells, String> {
+        read_brick(&self.0, id).map_err(|fault| self.cause(fault))
+    }
+
+    fn branch(&self, id: u64) -> Result<[Link; 8], String> {
+        read_branch(&self.0, id).map_err(|fault| self.cause(fault))
+    }
+}

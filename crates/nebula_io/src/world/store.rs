@@ -1,0 +1,229 @@
+//! Numbered records in one locked file, each compressed and checked, and written in transactions.
+
+use super::disk::Disk;
+use super::pages::{Pages, checksum};
+use crate::Fault;
+use parking_lot::{Mutex, RwLock, RwLockWriteGuard};
+use redb::backends::FileBackend;
+use redb::{
+    Database, ReadOnlyTable, ReadableDatabase, ReadableTable, ReadableTableMetadata,
+    TableDefinition,
+};
+use std::collections::HashSet;
+use std::fs::{File, TryLockError};
+use std::io::ErrorKind;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use tempfile::TempPath;
+
+const TABLE: TableDefinition<u64, &[u8]> = TableDefinition::new("nebula");
+
+/// Nodes are kept once they are read, so only the store's own index needs a cache.
+const CACHE_BYTES: usize = 16 << 20;
+
+/// LZ4 packs no tighter than this.
+const MAX_RATIO: usize = 255;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Access {
+    Read,
+    Write,
+    /// The file is made under another name, and takes its own when it first holds a world.
+    New,
+}
+
+pub(super) struct Store {
+    path: PathBuf,
+    access: Access,
+    /// `None` only if it could not be opened again after a failure.
+    database: RwLock<Option<Connection>>,
+    /// Holds the lock.
+    file: Arc<Pages>,
+    unnamed: Mutex<Option<TempPath>>,
+}
+
+struct Connection {
+    database: Database,
+    /// Until the first save, whatever the database writes stays in memory.
+    is_on_disk: bool,
+}
+
+pub(super) fn damaged(cause: impl ToString) -> Fault {
+    Fault::damaged("saved world", cause)
+}
+
+impl From<redb::Error> for Fault {
+    fn from(error: redb::Error) -> Self {
+        match error {
+            redb::Error::Io(error) if error.kind() == ErrorKind::UnexpectedEof => {
+                damaged("it is cut short")
+            }
+            redb::Error::Io(error) if error.kind() == ErrorKind::InvalidData => damaged(error),
+            redb::Error::Io(error) => Self::Io(error),
+            error => damaged(error),
+        }
+    }
+}
+
+impl From<redb::BackendError> for Fault {
+    fn from(error: redb::BackendError) -> Self {
+        redb::Error::from(redb::StorageError::from(error)).into()
+    }
+}
+
+/// Checksums keep chance damage from redb, but it may still panic on a file that was crafted.
+fn guarded<T>(work: impl FnOnce() -> Result<T, redb::Error>) -> Result<T, Fault> {
+    Ok(catch_unwind(AssertUnwindSafe(work)).map_err(|_| damaged("its index is garbled"))??)
+}
+
+fn seal(id: u64, bytes: &[u8]) -> Vec<u8> {
+    let mut sealed = lz4_flex::block::compress_prepend_size(bytes);
+    sealed.extend(checksum(id, &sealed));
+    sealed
+}
+
+fn unseal(id: u64, sealed: &[u8]) -> Option<Vec<u8>> {
+    let (packed, sum) = sealed.split_last_chunk()?;
+    let is_whole = (cfg!(fuzzing) || *sum == checksum(id, packed))
+        && u32::from_le_bytes(*packed.first_chunk()?) as usize / MAX_RATIO <= packed.len();
+    is_whole.then(|| lz4_flex::block::decompress_size_prepended(packed).ok())?
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
+}
+
+impl Store {
+    pub fn open(path: &Path, access: Access) -> Result<Self, Fault> {
+        let mut options = File::options();
+        options.read(true).write(access != Access::Read).create_new(access == Access::New);
+        let (file, unnamed) = if access == Access::New {
+            let made = tempfile::Builder::new()
+                .suffix(".partial")
+                .make_in(folder_of(path), |path| options.open(path))?;
+            let (file, name) = made.into_parts();
+            (file, Some(name))
+        } else {
+            let metadata = path.metadata()?;
+            match access {
+                _ if !metadata.is_file() => return Err(Fault::NotAWorld),
+                Access::Write if metadata.permissions().readonly() => return Err(Fault::ReadOnly),
+                _ => (options.open(path)?, None),
+            }
+        };
+        match if access == Access::Read { file.try_lock_shared() } else { file.try_lock() } {
+            Err(TryLockError::WouldBlock) => return Err(Fault::InUse),
+            locked => locked.map_err(std::io::Error::from)?,
+        }
+        let (file, unnamed) = (Arc::new(Pages(FileBackend::new(file))), Mutex::new(unnamed));
+        let store =
+            Self { path: path.to_owned(), access, database: RwLock::default(), file, unnamed };
+        store.connect(&mut store.database.write(), false)?;
+        Ok(store)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn is_new(&self) -> bool {
+        self.unnamed.lock().is_some()
+    }
+
+    /// Closes the database and opens it again.
+    fn connect(&self, connection: &mut Option<Connection>, is_on_disk: bool) -> Result<(), Fault> {
+        *connection = None;
+        if self.is_new() { self.file.clear() } else { self.file.check() }?;
+        let disk = Disk::new(self.file.clone(), is_on_disk)?;
+        guarded(|| {
+            let database =
+                Database::builder().set_cache_size(CACHE_BYTES).create_with_backend(disk)?;
+            *connection = Some(Connection { database, is_on_disk });
+            Ok(())
+        })
+    }
+
+    pub fn read(&self, id: u64) -> Result<Vec<u8>, Fault> {
+        self.view(|table| Ok(table.get(id)?.map(|sealed| unseal(id, sealed.value()))))?
+            .ok_or_else(|| damaged(format!("record {id} is missing")))?
+            .ok_or_else(|| damaged(format!("record {id} fails its checksum")))
+    }
+
+    /// How many records there are.
+    pub fn count(&self) -> Result<u64, Fault> {
+        self.view(|table| Ok(table.len()?))
+    }
+
+    fn view<T>(
+        &self,
+        look: impl Fn(ReadOnlyTable<u64, &[u8]>) -> Result<T, redb::Error>,
+    ) -> Result<T, Fault> {
+        let attempt = |connection: &Option<Connection>| {
+            look(
+                connection
+                    .as_ref()
+                    .ok_or(redb::Error::PreviousIo)?
+                    .database
+                    .begin_read()?
+                    .open_table(TABLE)?,
+            )
+        };
+        match guarded(|| Ok(attempt(&self.database.read())))? {
+            // One failure spoils the connection for all, until it is made anew.
+            Err(redb::Error::PreviousIo) => {
+                let connection = &mut *self.database.write();
+                self.connect(connection, false).and_then(|()| guarded(|| attempt(connection)))
+            }
+            other => Ok(other?),
+        }
+    }
+
+    /// In one transaction, drops the records that are not `kept`, if that is given, and adds `records`.
+    pub fn write(
+        &self,
+        kept: Option<&HashSet<u64>>,
+        records: impl Iterator<Item = (u64, Vec<u8>)>,
+    ) -> Result<(), Fault> {
+        if self.access == Access::Read {
+            return Err(Fault::ReadOnly);
+        }
+        let write = || {
+            let mut connection = self.database.write();
+            if !connection.as_ref().is_some_and(|connection| connection.is_on_disk) {
+                self.connect(&mut connection, true)?;
+            }
+            let connection = RwLockWriteGuard::downgrade(connection);
+            guarded(|| {
+                let mut transaction =
+                    connection.as_ref().ok_or(redb::Error::PreviousIo)?.database.begin_write()?;
+                // After a crash the file then opens at once, with no need to read it all.
+                transaction.set_quick_repair(true);
+                let mut table = transaction.open_table(TABLE)?;
+                if let Some(kept) = kept {
+                    table.retain(|id, _| kept.contains(&id))?;
+                }
+                for (id, bytes) in records {
+                    table.insert(id, &*seal(id, &bytes))?;
+                }
+                drop(table);
+                Ok(transaction.commit()?)
+            })
+        };
+        write()
+            .and_then(|()| self.take_name())
+            .inspect_err(|_| _ = self.connect(&mut self.database.write(), false))
+    }
+
+    fn take_name(&self) -> Result<(), Fault> {
+        let unnamed = &mut *self.unnamed.lock();
+        let Some(name) = unnamed.take() else { return Ok(()) };
+        name.persist_noclobber(&self.path).map_err(|refusal| {
+            *unnamed = Some(refusal.path);
+            refusal.error
+        })?;
+        // The name lasts through a power cut once its folder is flushed, where folders can be.
+        _ = File::open(folder_of(&self.path)).and_then(|folder| folder.sync_all());
+        Ok(())
+    }
+}

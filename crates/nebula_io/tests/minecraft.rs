@@ -1,0 +1,192 @@
+//! Regions that are written here, in each layout that the game has had.
+
+use fastnbt::{LongArray, Value, nbt};
+use fastrand::Rng;
+use nebula_io::{Format, Import, Model};
+use nebula_voxel::{Cell, MaterialId};
+use std::io::Write;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Layout {
+    Of1_13,
+    Of1_16,
+    Of1_18,
+}
+
+/// A chunk with one section, of blocks by their index in `names`.
+fn chunk(layout: Layout, [x, y, z]: [i32; 3], names: &[String], blocks: &[usize]) -> Vec<u8> {
+    let bits = (4..).find(|bits| 1 << bits >= names.len()).unwrap();
+    let first_bit = |index: usize| {
+        if layout == Layout::Of1_13 {
+            index * bits
+        } else {
+            index / (64 / bits) * 64 + index % (64 / bits) * bits
+        }
+    };
+    let mut words = vec![0_i64; (first_bit(4095) + bits).div_ceil(64)];
+    for (index, block) in blocks.iter().enumerate() {
+        for (bit, place) in (0..bits).zip(first_bit(index)..) {
+            words[place / 64] |= ((block >> bit & 1) as i64) << (place % 64);
+        }
+    }
+    let palette = Vec::from_iter(names.iter().map(|name| nbt!({ "Name": name })));
+    let (y, words) = (y as i8, Value::LongArray(LongArray::new(words)));
+    fastnbt::to_bytes(&match layout {
+        Layout::Of1_18 => nbt!({ "xPos": x, "zPos": z, "sections": [{ "Y": y, "block_states": { "palette": palette, "data": words } }] }),
+        _ => nbt!({ "Level": { "xPos": x, "zPos": z, "Sections": [{ "Y": -1_i8 }, { "Y": y, "Palette": palette, "BlockStates": words }] } }),
+    })
+    .unwrap()
+}
+
+fn of_one_block(place: [i32; 3], name: &str) -> Vec<u8> {
+    chunk(Layout::Of1_18, place, &[name.into()], &[0; 4096])
+}
+
+fn pack(compression: u8, bytes: &[u8]) -> Vec<u8> {
+    let (mut packed, level) = (Vec::new(), flate2::Compression::fast());
+    match compression {
+        1 => flate2::write::GzEncoder::new(&mut packed, level).write_all(bytes).unwrap(),
+        2 => flate2::write::ZlibEncoder::new(&mut packed, level).write_all(bytes).unwrap(),
+        4 => lz4_java_wrc::Lz4BlockOutput::new(&mut packed).write_all(bytes).unwrap(),
+        _ => packed.extend(bytes),
+    }
+    packed
+}
+
+/// The last chunk is not padded, as the game leaves it.
+fn region(compression: u8, chunks: &[Vec<u8>]) -> Vec<u8> {
+    let mut bytes = vec![0; 8192];
+    for (index, chunk) in chunks.iter().enumerate() {
+        bytes.resize(bytes.len().next_multiple_of(4096), 0);
+        let (packed, sector) = (pack(compression, chunk), bytes.len() as u32 / 4096);
+        bytes[4 * index..][..4].copy_from_slice(
+            &(sector << 8 | (packed.len() as u32 + 5).div_ceil(4096)).to_be_bytes(),
+        );
+        bytes.extend(
+            [&(packed.len() as u32 + 1).to_be_bytes()[..], &[compression], &packed].concat(),
+        );
+    }
+    bytes
+}
+
+fn model(import: Import) -> Model {
+    if let Import::Model(model) = import { model } else { panic!("a region is a model") }
+}
+
+fn refusal(region: &[u8]) -> String {
+    Format::Mca.read(region).unwrap_err().to_string()
+}
+
+#[test]
+fn every_block_lands_in_its_cell_in_every_layout_and_compression() {
+    let mut rng = Rng::with_seed(1);
+    for layout in [Layout::Of1_13, Layout::Of1_16, Layout::Of1_18] {
+        for (kinds, compression) in [2, 16, 17, 33, 300, 2000].into_iter().zip([1, 2, 3, 4, 4, 2]) {
+            let names = Vec::from_iter((0..kinds).map(|kind| {
+                if kind == 1 { "minecraft:cave_air".into() } else { format!("mod:b{kind}") }
+            }));
+            let blocks = Vec::from_iter((0..4096).map(|_| rng.usize(..kinds)));
+            let Model { cube, materials } = model(
+                Format::Mca
+                    .read(&region(compression, &[chunk(layout, [-33, -4, 5], &names, &blocks)]))
+                    .unwrap(),
+            );
+            for (&block, index) in blocks.iter().zip(0..) {
+                let id =
+                    cube.get(Cell::new(-528 + index % 16, -64 + index / 256, 80 + index / 16 % 16));
+                assert_eq!(
+                    materials.get(id).name,
+                    if block == 1 { "air" } else { &names[block] },
+                    "{layout:?} {kinds}"
+                );
+            }
+            assert_eq!(cube.count(), blocks.iter().filter(|&&block| block != 1).count() as u128);
+        }
+    }
+}
+
+#[test]
+fn water_and_plants_do_not_collide_and_blocks_look_like_themselves() {
+    let material = |name: &str| {
+        let Model { cube, materials } = model(
+            Format::Mca
+                .read(&region(2, &[of_one_block([0; 3], &format!("minecraft:{name}"))]))
+                .unwrap(),
+        );
+        (cube.get(Cell::default()), materials.get(cube.get(Cell::default())).clone())
+    };
+    for name in "water lava grass short_grass tall_seagrass kelp_plant oak_sapling poppy wall_torch rail snow red_mushroom glow_lichen".split(' ') {
+        assert!(!material(name).1.solid, "{name}");
+    }
+    for name in "stone grass_block snow_block oak_leaves red_mushroom_block mushroom_stem brain_coral_block sea_lantern shroomlight mangrove_roots".split(' ') {
+        assert!(material(name).1.solid, "{name}");
+    }
+    for (name, strongest) in [
+        ("grass_block", 1),
+        ("oak_leaves", 1),
+        ("water", 2),
+        ("blue_wool", 2),
+        ("lava", 0),
+        ("dirt", 0),
+    ] {
+        let color = material(name).1.color;
+        assert!((0..3).all(|part| part == strongest || color[part] < color[strongest]), "{name}");
+    }
+    assert_eq!([material("stone").0, material("water").0], [MaterialId::ROCK, MaterialId::WATER]);
+}
+
+#[test]
+fn a_world_folder_joins_its_regions_with_empty_files_and_chunks_of_their_own() {
+    let world = tempfile::tempdir().unwrap();
+    assert!(
+        nebula_io::load(world.path()).unwrap_err().to_string().contains("no Minecraft regions")
+    );
+    let folder = world.path().join("region");
+    std::fs::create_dir(&folder).unwrap();
+    let write = |name: &str, bytes: &[u8]| std::fs::write(folder.join(name), bytes).unwrap();
+    write(
+        "r.0.0.mca",
+        &region(2, &[of_one_block([0; 3], "stone"), of_one_block([1, 0, 0], "dirt")]),
+    );
+    write("r.5.5.mca", &[]);
+    write("r.0.0 - Copy.mca", b"not read");
+    write("R.-1.0.MCA", &region(128 + 2, &[Vec::new()]));
+    let error = nebula_io::load(world.path()).unwrap_err().to_string();
+    assert!(error.contains("R.-1.0.MCA") && error.contains("c.-32.0.mcc"), "{error}");
+    write("c.-32.0.mcc", &pack(2, &of_one_block([-32, 2, 0], "sand")));
+    for path in [world.path(), &folder] {
+        let mut shares = Vec::new();
+        let cube =
+            model(nebula_io::load_with_progress(path, |share| shares.push(share)).unwrap()).cube;
+        assert_eq!((cube.count(), cube.extent().size().to_array()), (3 * 4096, [34 * 16, 48, 16]));
+        assert!(shares.len() > 3 && shares.is_sorted() && shares.ends_with(&[1.0]));
+    }
+}
+
+#[test]
+fn what_cannot_be_read_truly_is_refused_by_name() {
+    let of_tags = |tags: Value| region(2, &[fastnbt::to_bytes(&tags).unwrap()]);
+    assert!(refusal(&of_tags(nbt!({ "Level": { "xPos": 0, "zPos": 0, "Sections": [{ "Y": 0_i8, "Blocks": [B; 1] }] } }))).contains("1.13"));
+    assert!(refusal(&of_tags(nbt!({ "Entities": 1 }))).contains("holds no blocks"));
+    assert!(
+        refusal(&region(2, &[of_one_block([1 << 20, 0, 0], "stone")]))
+            .contains("limit of 16777216 blocks")
+    );
+    assert!(refusal(&region(2, &[vec![0; 65 << 20]])).contains("limit of 67108864 bytes"));
+    assert!(refusal(&region(2, &[[10, 0, 0].repeat(100_000)])).contains("garbled"));
+    assert!(
+        refusal(&region(
+            2,
+            &[chunk(Layout::Of1_18, [0; 3], &["a".into(), "b".into()], &[2; 4096])]
+        ))
+        .contains("palette")
+    );
+
+    let whole = region(3, &[of_one_block([0; 3], "stone")]);
+    [1, 8191, 8200, whole.len() - 1]
+        .iter()
+        .for_each(|&length| assert!(refusal(&whole[..length]).contains("cut short")));
+    let mut shared = whole.clone();
+    (1..1024).for_each(|index| shared.copy_within(..4, 4 * index));
+    assert!(refusal(&shared).contains("overlap"));
+}

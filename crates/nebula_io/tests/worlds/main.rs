@@ -1,0 +1,7 @@
+//! Saved worlds.
+
+mod crashes;
+mod damage;
+mod format;
+mod samples;
+mod saving;

@@ -1,0 +1,55 @@
+//! `[[material]]`.
+
+use super::Cause;
+use super::values::{Amount, List};
+use nebula_voxel::{Material, MaterialId, Materials};
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct MaterialTable {
+    id: u16,
+    name: Option<String>,
+    color: Option<Color>,
+    friction: Option<Amount>,
+    restitution: Option<Amount>,
+    solid: Option<bool>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a color is \"#rrggbb\" or three whole numbers from 0 to 255")]
+enum Color {
+    Bytes(List<u8, 3>),
+    Hex(String),
+}
+
+impl Color {
+    fn bytes(&self) -> Result<[u8; 3], Cause> {
+        match self {
+            Self::Bytes(bytes) => Ok(bytes.0),
+            Self::Hex(text) => {
+                let digits = text.strip_prefix('#').filter(|digits| digits.len() == 6);
+                let value = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
+                let [_, r, g, b] = value
+                    .ok_or_else(|| format!("color {text:?} is not \"#rrggbb\""))?
+                    .to_be_bytes();
+                Ok([r, g, b])
+            }
+        }
+    }
+}
+
+impl MaterialTable {
+    /// Keys that are left out keep what the source gave them.
+    pub fn apply(&self, materials: &mut Materials) -> Result<(), Cause> {
+        let old = materials.get(MaterialId(self.id));
+        let material = Material {
+            name: self.name.as_ref().unwrap_or(&old.name).clone(),
+            color: self.color.as_ref().map_or(Ok(old.color), Color::bytes)?,
+            friction: self.friction.map_or(old.friction, |value| value.0),
+            restitution: self.restitution.map_or(old.restitution, |value| value.0),
+            solid: self.solid.unwrap_or(old.solid),
+        };
+        Ok(materials.set(MaterialId(self.id), material)?)
+    }
+}
