@@ -1,7 +1,7 @@
 //! What a collision strategy costs.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 /// What a collision strategy has cost so far. Every figure is measured.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]

@@ -11,7 +11,7 @@ use crate::{
     BodyState, CharacterState, Form, Picture, RayState, Report, RunError, Scene, Simulation, report,
 };
 use nebula_voxel::{DVec3, Terrain, WorldBox, WorldPoint};
-use std::time::Instant;
+use web_time::Instant;
 
 /// Nearer than this to Rapier's origin, in metres, f32 is as good as a scene needs.
 const NEAR: f64 = 128.0;

@@ -9,6 +9,7 @@ mod peers;
 mod pile;
 mod planets;
 mod race;
+mod saves;
 mod scenes;
 mod stock;
 mod streaming;

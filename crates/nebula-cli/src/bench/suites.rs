@@ -4,7 +4,7 @@ use super::hills::Hills;
 use super::peers::Peer;
 use super::race::{Entrant, Role, Row, race};
 use super::scenes::{BLOCKS, COARSE, FINE, Layout};
-use super::{Arguments, descent, digging, flight, meshing, pile, planets, streaming};
+use super::{Arguments, descent, digging, flight, meshing, pile, planets, saves, streaming};
 use anyhow::{Result, bail};
 use clap::ValueEnum;
 use nebula_physics::{ChunkedConfig, Strategy};
@@ -38,6 +38,8 @@ pub enum Suite {
     Meshing,
     /// The meshes of a seeded Earth in real time: a descent, a cold start, and digs.
     Streaming,
+    /// Saving 100 edited bricks into an empty world and into one of 100,000, and opening that.
+    Saves,
 }
 
 impl Suite {
@@ -55,13 +57,19 @@ impl Suite {
             Self::Pile => pile::entrants(seed, model.as_deref())?,
             Self::WorldSize => world_sizes(seed),
             Self::Planet => planets::entrants(seed),
-            Self::Dig | Self::Flight | Self::Descent | Self::Meshing | Self::Streaming
+            Self::Dig
+            | Self::Flight
+            | Self::Descent
+            | Self::Meshing
+            | Self::Streaming
+            | Self::Saves
                 if !only.is_empty() =>
             {
                 bail!("{scene} only runs whole")
             }
             Self::Meshing => return meshing::rows(&scene, seed),
             Self::Streaming => return streaming::rows(&scene, seed),
+            Self::Saves => return saves::rows(&scene, seed),
             Self::Dig => return digging::rows(&scene, seed),
             Self::Flight => return flight::rows(&scene, seed),
             Self::Descent => return descent::rows(&scene, seed),

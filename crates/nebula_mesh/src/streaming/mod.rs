@@ -18,7 +18,7 @@ use nebula_voxel::{Snapshot, Terrain};
 use orders::{Orders, Urgency};
 use shown::Shown;
 use std::ops::Range;
-use std::time::{Duration, Instant};
+use web_time::{Duration, Instant};
 
 /// An edit that outdates no more slabs than this is meshed within the update that sees it.
 const MAX_PROMPT_SLABS: usize = 27;

@@ -1,8 +1,8 @@
 //! What can go wrong in a running world.
 
-use super::range::F32_REACH;
 use super::rapier::prelude::{ColliderHandle, RigidBodyHandle};
 use crate::regions::ActiveRegionTracker;
+use nebula_voxel::F32_REACH;
 
 /// The world can still be stepped after any of these, but would not be right.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -8,30 +8,21 @@ use super::RapierSets;
 use super::rapier::data::{Coarena, HasModifiedFlag};
 use super::rapier::prelude::*;
 use super::shapes::convert::{narrow, wide};
-use nebula_voxel::{DVec3, WorldPoint};
+use nebula_voxel::{Grid, WorldPoint};
 
 /// A planet's pull.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Field {
+pub(super) struct Field<'a> {
+    pub grid: &'a Grid,
     /// In m/s² along up, at and below the radius.
     pub gravity: f64,
-    pub radius: f64,
     /// Where Rapier's origin is.
     pub origin: WorldPoint,
 }
 
-impl Field {
-    /// In m/s² along up, at a distance from the centre.
-    #[inline]
-    pub fn strength(gravity: f64, radius: f64, distance: f64) -> f64 {
-        let share = radius / distance.max(radius);
-        gravity * share * share
-    }
-
+impl Field<'_> {
     fn at(&self, place: Vector) -> Vector {
-        let (up, distance) = (self.origin + wide(place)).0.normalize_and_length();
-        let strength = Self::strength(self.gravity, self.radius, distance);
-        narrow(if distance > 0.0 { up * strength } else { DVec3::ZERO })
+        narrow(self.grid.gravity(self.origin + wide(place), self.gravity))
     }
 }
 

@@ -13,7 +13,7 @@ use crate::{ColliderMetrics, Strategy};
 use nebula_shapes::regions::RegionId;
 use nebula_voxel::{Revision, Terrain, WorldPoint};
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::time::Instant;
+use web_time::Instant;
 
 /// A terrain in a Rapier world, on the [`Strategy`] that has the number `S`. Each has an alias, such
 /// as [`HybridOctreeCollider`](super::HybridOctreeCollider).

@@ -24,8 +24,8 @@ pub use character::{Character, upright};
 pub use contacts::{GroundCell, TerrainContact};
 pub use error::PhysicsError;
 pub use ground::StrategyCollider;
-pub use shapes::{TerrainPartId, VoxelTerrainCollider};
-pub use stepper::{OriginMove, Stepper};
+pub use shapes::{TerrainPartId, TerrainShape, VoxelTerrainCollider};
+pub use stepper::Stepper;
 pub use strategies::{
     ChunkedCollider, CompositeCollider, HybridOctreeCollider, MonolithicCollider, collider_for,
 };

@@ -3,10 +3,7 @@
 use super::rapier::prelude::*;
 use super::shapes::convert::wide;
 use super::{PhysicsError, RapierSets, WorldCollider};
-use nebula_voxel::DVec3;
-
-/// Within this many metres on each axis, f32 places a body to a quarter of a millimetre.
-pub(super) const F32_REACH: f64 = 4096.0;
+use nebula_voxel::{DVec3, F32_REACH};
 
 pub(super) const IS_F32: bool = size_of::<Real>() == 4;
 

@@ -2,18 +2,14 @@
 
 use super::gravity::{Field, OwnForces};
 use super::origin::Shifter;
-use super::range::{self, F32_REACH, Watch};
+use super::range::{self, IS_F32, Watch};
 use super::rapier::prelude::*;
 use super::shapes::convert::{narrow, narrow_rotation, wide};
 use super::{
     ColliderSettings, HybridOctreeCollider, PhysicsError, RapierWorld, WorldCollider, collider_for,
 };
 use crate::PhysicsConfig;
-use nebula_voxel::{DVec3, Terrain, WorldBox, WorldPoint};
-
-/// The origin moves when the middle of the awake bodies is this far from it, in metres. Within that,
-/// f32 keeps a slide of 2 m/s true to 0.1%.
-const LEASH: f64 = 128.0;
+use nebula_voxel::{OriginMove, Terrain, WorldPoint};
 
 /// Steps a Rapier world that stands on a terrain, flat or round.
 ///
@@ -26,23 +22,7 @@ pub struct Stepper {
     own_forces: OwnForces,
     shifter: Shifter,
     watch: Watch,
-}
-
-/// The origin has moved. Subtract [`Self::shift`] from any position that is kept in Rapier's
-/// coordinates, such as a camera's.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct OriginMove {
-    /// Where it was.
-    pub from: WorldPoint,
-    /// Where it is now.
-    pub to: WorldPoint,
-}
-
-impl OriginMove {
-    /// How far it went.
-    pub fn shift(&self) -> DVec3 {
-        self.to - self.from
-    }
+    viewer: Option<WorldPoint>,
 }
 
 impl Stepper {
@@ -76,6 +56,7 @@ impl Stepper {
             own_forces: OwnForces::default(),
             shifter: Shifter::new(),
             watch: Watch::default(),
+            viewer: None,
         })
     }
 
@@ -103,6 +84,11 @@ impl Stepper {
     /// In m/s² along up, at and below a planet's radius.
     pub fn gravity(&self) -> f64 {
         self.gravity
+    }
+
+    /// In f32, the origin follows this point while no body is awake, so that a camera there is not rounded.
+    pub fn set_viewer(&mut self, viewer: Option<WorldPoint>) {
+        self.viewer = viewer.filter(|_| IS_F32);
     }
 
     /// The terrain's colliders.
@@ -165,51 +151,57 @@ impl Stepper {
         world: &mut W,
         mut step: impl FnMut(&mut W),
     ) -> Result<Option<OriginMove>, PhysicsError> {
+        let moved = self.begin_step(world, &mut step).inspect(|_| step(world));
+        self.end_step(world);
+        moved
+    }
+
+    /// The first half of [`Self::step_with`], for an engine that calls Rapier's step itself. Call
+    /// [`Self::end_step`] after that. `step` is called only if the origin moves.
+    ///
+    /// # Errors
+    /// As [`Self::step`]. Gravity is set all the same, since such an engine steps regardless.
+    pub fn begin_step<W: RapierWorld>(
+        &mut self,
+        world: &mut W,
+        step: impl FnMut(&mut W),
+    ) -> Result<Option<OriginMove>, PhysicsError> {
+        let moved = self.update(world, step);
+        let (mut sets, grid, origin) = (world.sets(), self.ground.terrain().grid(), self.origin());
+        *sets.gravity = narrow(grid.up(origin) * self.gravity);
+        if grid.radius().is_some() {
+            *sets.gravity = Vector::ZERO;
+            self.own_forces.add_gravity(&mut sets, &Field { grid, gravity: self.gravity, origin });
+        }
+        moved
+    }
+
+    /// Takes a planet's pull off the bodies' own forces again.
+    pub fn end_step(&mut self, world: &mut dyn RapierWorld) {
+        self.own_forces.restore(world.sets().bodies);
+    }
+
+    /// Updates the ground, and moves the origin if that is due.
+    fn update<W: RapierWorld>(
+        &mut self,
+        world: &mut W,
+        step: impl FnMut(&mut W),
+    ) -> Result<Option<OriginMove>, PhysicsError> {
         // An edit may wake a body that the origin has left behind, so the update comes first.
         let is_in_reach = match self.ground.update(world) {
             Err(PhysicsError::OutOfReach { .. }) => false,
             other => other.map(|()| true)?,
         };
-        let moved = self
-            .watch
-            .is_due(world.sets().bodies, !is_in_reach)
-            .then(|| self.follow(world, &mut step))
-            .flatten();
-        if !is_in_reach && moved.is_none() {
-            range::check(world.sets().bodies, &*self.ground)?;
+        let (bodies, grid) = (&*world.sets().bodies, self.ground.terrain().grid());
+        let viewer_has_strayed =
+            OriginMove::due(grid, self.origin(), std::iter::empty(), self.viewer).is_some();
+        let awake = range::awake(bodies, &*self.ground).map(|(_, place)| place);
+        let is_due = self.watch.is_due(bodies, !is_in_reach || viewer_has_strayed);
+        match is_due.then(|| OriginMove::due(grid, self.origin(), awake, self.viewer)).flatten() {
+            Some(due) => Ok(Some(self.move_origin(world, due.to, step))),
+            None if is_in_reach => Ok(None),
+            None => range::check(bodies, &*self.ground).map(|()| None),
         }
-        let (mut sets, grid, origin) = (world.sets(), self.ground.terrain().grid(), self.origin());
-        *sets.gravity = narrow(grid.up(origin) * self.gravity);
-        if let Some(radius) = grid.radius() {
-            *sets.gravity = Vector::ZERO;
-            self.own_forces
-                .add_gravity(&mut sets, &Field { gravity: self.gravity, radius, origin });
-        }
-        step(world);
-        self.own_forces.restore(world.sets().bodies);
-        Ok(moved)
-    }
-
-    /// Moves the origin to the middle of the awake bodies, if they have strayed from it.
-    fn follow<W: RapierWorld>(
-        &mut self,
-        world: &mut W,
-        step: &mut impl FnMut(&mut W),
-    ) -> Option<OriginMove> {
-        let places = range::awake(world.sets().bodies, &*self.ground).map(|(_, place)| place);
-        let spread = WorldBox::enclosing(places.filter(|place| place.is_finite()));
-        let (middle, half) = (spread.center(), spread.size().max_element() / 2.0);
-        let farthest = spread.min.abs().max(spread.max.abs()).max_element();
-        let has_strayed =
-            middle.abs().max_element() > LEASH.max(half / 2.0) || farthest > F32_REACH;
-        // No origin suits bodies that are too far apart, and this one at least suits some.
-        if !(has_strayed && (0.0..=F32_REACH).contains(&half)) {
-            return None;
-        }
-        // A shift by whole metres rounds nothing that comes nearer to the origin.
-        let (from, shift) =
-            (self.origin(), if half + 1.0 < F32_REACH { middle.round() } else { middle });
-        Some(self.move_origin(world, from + shift, step))
     }
 
     /// Moves the origin, and nothing in the terrain's world. In f32, do this before you put bodies

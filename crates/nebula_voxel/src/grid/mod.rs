@@ -124,6 +124,17 @@ impl Grid {
         if let Map::Planet(planet) = &self.map { Some(planet.radius) } else { None }
     }
 
+    /// The pull at a point, if it is `strength` m/s² along up at the ground. Above a planet's radius it falls
+    /// off with the square of the distance.
+    #[inline]
+    pub fn gravity(&self, point: impl Into<WorldPoint>, strength: f64) -> DVec3 {
+        let point = point.into();
+        let Some(radius) = self.radius() else { return self.up(point) * strength };
+        let (up, distance) = point.0.normalize_and_length();
+        let share = radius / distance.max(radius);
+        if distance > 0.0 { up * (strength * share * share) } else { DVec3::ZERO }
+    }
+
     /// The X, Y and Z edges of a cell, if it is flat.
     pub fn edges(&self) -> Option<DMat3> {
         if let Map::Flat(flat) = &self.map { Some(flat.edges) } else { None }

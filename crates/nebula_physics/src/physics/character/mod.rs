@@ -4,7 +4,6 @@ mod moves;
 mod surroundings;
 
 use super::frame::Frame;
-use super::gravity::Field;
 use super::rapier::control::KinematicCharacterController;
 use super::rapier::prelude::*;
 use super::shapes::convert::{narrow_real, wide_real};
@@ -125,9 +124,7 @@ impl Character {
             .map_or(Vector::ZERO, |support| moves.surroundings.velocity_under(&support, start));
         let velocity =
             if velocity.is_finite() { velocity.reject_from_normalized(up) } else { Vector::ZERO };
-        let pull = grid.radius().map_or(gravity, |radius| {
-            Field::strength(gravity, radius, frame.world_point(start).0.length())
-        });
+        let pull = gravity * grid.gravity(frame.world_point(start), 1.0).length();
         let rise = self.rise + narrow_real(pull * wide_real(step));
         let Some(free) = moves.surroundings.freed(start) else { return };
         let place = moves.slide(free, carried * step).0;

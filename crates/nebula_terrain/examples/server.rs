@@ -1,0 +1,45 @@
+//! A headless server with two physics worlds on one planet, each on its own thread, and a client that
+//! replays its edits.
+
+use nebula_terrain::{rapier::prelude::*, *};
+
+type Outcome<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+fn moon() -> Outcome<Terrain> {
+    Ok(Terrain::new(Planet::MOON.grid(1.0)?, Seeded::new(1)))
+}
+
+/// Digs under a box, lets it fall, and returns the edit as it would go over the network.
+fn zone(terrain: &Terrain, place: LatLon) -> Outcome<String> {
+    let start = terrain.spawn_point(place.to_direction(), 1.0).ok_or("no ground")?;
+    let mut world = PhysicsWorld::new();
+    let mut stepper = Stepper::new(&mut world, terrain, Planet::MOON.gravity, start);
+    let body = RigidBodyBuilder::dynamic().pose(stepper.upright(start));
+    let (body, _) = world.insert(body, ColliderBuilder::cuboid(0.4, 0.4, 0.4));
+
+    let dig = Edit::sphere(start, 6.0, MaterialId::AIR);
+    terrain.apply(&dig)?;
+    for _ in 0..600 {
+        stepper.step(&mut world)?;
+    }
+    let end = stepper.position(&world.bodies, body).ok_or("no body")?;
+    println!("at {place:?} the box fell {:.1} m", (end - start).length());
+    Ok(serde_json::to_string(&dig)?)
+}
+
+fn main() -> Outcome<()> {
+    let (server, client) = (moon()?, moon()?);
+    let places = [LatLon::new(10.0, 20.0), LatLon::new(-40.0, 170.0)];
+    let zones = places.map(|place| {
+        let terrain = server.clone();
+        std::thread::spawn(move || zone(&terrain, place))
+    });
+    for (zone, place) in zones.into_iter().zip(places) {
+        client.apply(&serde_json::from_str(&zone.join().expect("a zone does not panic")?)?)?;
+        assert_eq!(
+            client.surface_height(place.to_direction()),
+            server.surface_height(place.to_direction())
+        );
+    }
+    Ok(())
+}
