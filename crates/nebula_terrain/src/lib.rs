@@ -26,4 +26,6 @@ pub use nebula_physics::{
 #[doc = include_str!("../../../docs/strategies.md")]
 #[doc = include_str!("../../../docs/characters.md")]
 #[doc = include_str!("../../../docs/meshes.md")]
+#[cfg_attr(feature = "io", doc = include_str!("../../../docs/saves.md"))]
+#[doc = include_str!("../../../docs/getting-started.md")]
 struct Manual;

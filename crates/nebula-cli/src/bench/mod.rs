@@ -5,9 +5,11 @@ mod digging;
 mod flight;
 mod hills;
 mod meshing;
+mod model;
 mod peers;
 mod pile;
 mod planets;
+mod queries;
 mod race;
 mod saves;
 mod scenes;
@@ -27,7 +29,7 @@ pub struct Arguments {
     /// Prints one JSON object.
     #[arg(long)]
     json: bool,
-    /// Runs these scenes. If left out, all but `pile`, whose peer takes minutes.
+    /// Runs these scenes. If left out, all but `model`, and `pile`, whose peer takes minutes.
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     scene: Vec<Suite>,
     /// Runs only these set-ups, by the names in the table.
@@ -36,7 +38,7 @@ pub struct Arguments {
     /// Picks other hills and bodies.
     #[arg(long, default_value_t = 0)]
     seed: u32,
-    /// A .vox file for `pile`, in place of its tower.
+    /// The world for `model`, or a .vox file for `pile` in place of its tower.
     #[arg(long, value_name = "FILE")]
     model: Option<std::path::PathBuf>,
 }
@@ -53,8 +55,9 @@ pub fn run(arguments: &Arguments) -> Result<String> {
             pool.install(|| suite.run(arguments))?
         }
         [] => {
-            let quick =
-                Suite::value_variants().iter().filter(|suite| !matches!(suite, Suite::Pile));
+            let quick = Suite::value_variants()
+                .iter()
+                .filter(|suite| !matches!(suite, Suite::Pile | Suite::Model));
             in_own_processes(&Vec::from_iter(quick.copied()), arguments)?
         }
         ref suites => in_own_processes(suites, arguments)?,

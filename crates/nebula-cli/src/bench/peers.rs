@@ -50,7 +50,9 @@ impl Peer {
             Self::Plane => vec![ColliderBuilder::new(SharedShape::halfspace(Vector::Y))],
             Self::Voxels => vec![ground.voxels(IVec3::ZERO, hills.side)],
             Self::Trimesh => chunks.map(|chunk| ground.mesh(chunk)).collect(),
-            Self::Compound => chunks.map(|chunk| ground.compound(chunk)).collect(),
+            Self::Compound => {
+                chunks.map(|chunk| ground.compound_of(ground.boxes(chunk), chunk)).collect()
+            }
             Self::Cuboids => {
                 let boxes = chunks.flat_map(|chunk| ground.boxes(chunk));
                 boxes.map(|(pose, shape)| ColliderBuilder::new(shape).position(pose)).collect()
@@ -113,26 +115,37 @@ impl Ground<'_> {
 
     fn boxes(&self, chunk: IVec3) -> Vec<(Pose, SharedShape)> {
         let tops = self.faces(chunk).into_iter().filter(|top| top.face == Face::PosY);
-        let cuboid = |FaceInfo { cells, .. }| {
-            let bottom = cells.min.0.with_y((cells.max.0.y - CRUST).max(0));
-            let half = (self.point(cells.max.0) - self.point(bottom)) / 2.0;
-            (
-                Pose::from_translation(self.point(bottom) + half),
-                SharedShape::cuboid(half.x, half.y, half.z),
-            )
-        };
-        tops.map(cuboid).collect()
+        tops.map(|FaceInfo { cells, .. }| {
+            self.cuboid(cells.with_layers((cells.max.0.y - CRUST).max(0)..cells.max.0.y))
+        })
+        .collect()
     }
 
-    fn compound(&self, chunk: IVec3) -> ColliderBuilder {
-        let (mut parts, anchor) = (self.boxes(chunk), self.point(chunk));
+    pub fn cuboid(&self, cells: RegionBounds) -> (Pose, SharedShape) {
+        let half = (self.point(cells.max.0) - self.point(cells.min.0)) / 2.0;
+        (
+            Pose::from_translation(self.point(cells.min.0) + half),
+            SharedShape::cuboid(half.x, half.y, half.z),
+        )
+    }
+
+    pub fn compound_of(
+        &self,
+        mut parts: Vec<(Pose, SharedShape)>,
+        chunk: IVec3,
+    ) -> ColliderBuilder {
+        let anchor = self.point(chunk);
         parts.iter_mut().for_each(|(pose, _)| pose.translation -= anchor);
         let compound = Compound::with_flags(parts, CompoundFlags::FIX_INTERNAL_EDGES, None);
         ColliderBuilder::new(SharedShape::new(compound)).translation(anchor)
     }
 
     pub fn mesh(&self, chunk: IVec3) -> ColliderBuilder {
-        let (faces, anchor) = (self.faces(chunk), self.point(chunk));
+        self.mesh_of(&self.faces(chunk), chunk).expect("every chunk of the hills has faces")
+    }
+
+    pub fn mesh_of(&self, faces: &[FaceInfo], chunk: IVec3) -> Option<ColliderBuilder> {
+        let anchor = self.point(chunk);
         let corners = faces
             .iter()
             .flat_map(FaceInfo::corners)
@@ -144,7 +157,7 @@ impl Ground<'_> {
             triangles.collect(),
             TriMeshFlags::FIX_INTERNAL_EDGES,
         );
-        mesh.expect("every chunk has faces").translation(anchor)
+        Some(mesh.ok()?.translation(anchor))
     }
 
     /// A cuboid a tenth of a cell thick just under each cell's share of a face.
@@ -170,7 +183,11 @@ impl Ground<'_> {
             let top = (self.height)(column.x, column.z);
             ((top - CRUST).max(0)..top).map(move |y| column.with_y(y))
         }));
+        self.voxels_of(&cells)
+    }
+
+    pub fn voxels_of(&self, cells: &[IVec3]) -> ColliderBuilder {
         let size = Vector::splat(self.grid.voxel_size() as f32);
-        ColliderBuilder::voxels(size, &cells).translation(self.point(IVec3::ZERO))
+        ColliderBuilder::voxels(size, cells).translation(self.point(IVec3::ZERO))
     }
 }

@@ -69,9 +69,8 @@ pub fn entrants(seed: u32, file: Option<&Path>) -> Result<Vec<Entrant>> {
     };
     Ok(vec![
         Entrant::ours("hybrid", Role::Ours, scene(boxes)),
-        Entrant {
-            peer: Some((Peer::Voxels, hills)),
-            ..Entrant::ours("voxels", Role::Rival, scene(voxels))
-        },
+        Entrant::stock("voxels", Role::Rival, scene(voxels), move |terrain| {
+            Peer::Voxels.colliders(&hills, terrain.grid())
+        }),
     ])
 }

@@ -1,11 +1,11 @@
 //! Runs several set-ups by turns, so that a noisy machine slows them all alike.
 
-use super::hills::Hills;
-use super::peers::Peer;
 use super::stock::Stock;
 use crate::statistics::percentile;
+use nebula_physics::f32::rapier::prelude::Collider;
 use nebula_scene::f32::Run;
 use nebula_scene::{RunError, Scene, Simulation};
+use nebula_voxel::Terrain;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
@@ -29,12 +29,23 @@ pub struct Entrant {
     pub role: Role,
     pub scene: Scene,
     /// Stock colliders to use in place of the scene's strategy.
-    pub peer: Option<(Peer, Hills)>,
+    peer: Option<Box<Builder>>,
 }
+
+type Builder = dyn Fn(&Terrain) -> Vec<Collider>;
 
 impl Entrant {
     pub fn ours(name: &str, role: Role, scene: Scene) -> Self {
         Self { name: name.into(), role, scene, peer: None }
+    }
+
+    pub fn stock(
+        name: &str,
+        role: Role,
+        scene: Scene,
+        colliders: impl Fn(&Terrain) -> Vec<Collider> + 'static,
+    ) -> Self {
+        Self { peer: Some(Box::new(colliders)), ..Self::ours(name, role, scene) }
     }
 }
 
@@ -138,8 +149,8 @@ impl<'a> Lane<'a> {
         let (before, start) = (resident_mb(), Instant::now());
         let run = survive(|| {
             let mut run = match &entrant.peer {
-                Some((peer, hills)) => Run::on_ground(&entrant.scene, |terrain, _| {
-                    Ok(Box::new(Stock::new(terrain, peer.colliders(hills, terrain.grid()))))
+                Some(colliders) => Run::on_ground(&entrant.scene, |terrain, _| {
+                    Ok(Box::new(Stock::new(terrain, colliders(terrain))))
                 }),
                 None => Run::new(&entrant.scene),
             }?;

@@ -2,9 +2,10 @@
 
 use super::hills::Hills;
 use super::peers::Peer;
+use super::queries::Queries;
 use super::race::{Entrant, Role, Row, race};
 use super::scenes::{BLOCKS, COARSE, FINE, Layout};
-use super::{Arguments, descent, digging, flight, meshing, pile, planets, saves, streaming};
+use super::{Arguments, descent, digging, flight, meshing, model, pile, planets, saves, streaming};
 use anyhow::{Result, bail};
 use clap::ValueEnum;
 use nebula_physics::{ChunkedConfig, Strategy};
@@ -20,6 +21,20 @@ pub enum Suite {
     Blocks,
     /// 300 of the same bodies on 0.1 m voxels.
     Fine,
+    /// Up to 1,000 of them in the world that `--model` names.
+    Model,
+    /// The bodies of `blocks`, at rest but awake.
+    Resting,
+    /// Rays of 200 m over the hills of `blocks`.
+    Rays,
+    /// Shape casts of 20 m there.
+    Casts,
+    /// Moves of Rapier's character controller there.
+    Moves,
+    /// From 1,000 to 50,000 of the `blocks` bodies.
+    Crowds,
+    /// Four bodies of 3, 10 and 30 m on 0.1 m voxels.
+    Giants,
     /// The same 500 bodies on chunks and regions from 4 to 64 voxels wide.
     ChunkSize,
     /// A dig of radius 4 and the next step, among 1,000 sleepers.
@@ -53,20 +68,18 @@ impl Suite {
             Self::Coarse => against_peers(COARSE, seed, &[32.0, 128.0]),
             Self::Blocks => against_peers(BLOCKS, seed, &[]),
             Self::Fine => against_peers(FINE, seed, &[]),
+            Self::Model => model::entrants(seed, model.as_deref())?,
+            Self::Resting => resting(seed),
+            Self::Crowds => crowds(seed),
+            Self::Giants => giants(seed),
             Self::ChunkSize => chunk_sizes(seed),
             Self::Pile => pile::entrants(seed, model.as_deref())?,
             Self::WorldSize => world_sizes(seed),
             Self::Planet => planets::entrants(seed),
-            Self::Dig
-            | Self::Flight
-            | Self::Descent
-            | Self::Meshing
-            | Self::Streaming
-            | Self::Saves
-                if !only.is_empty() =>
-            {
-                bail!("{scene} only runs whole")
-            }
+            _ if !only.is_empty() => bail!("{scene} only runs whole"),
+            Self::Rays => return Queries::new(seed)?.rays(&scene),
+            Self::Casts => return Queries::new(seed)?.casts(&scene),
+            Self::Moves => return Queries::new(seed)?.moves(&scene),
             Self::Meshing => return meshing::rows(&scene, seed),
             Self::Streaming => return streaming::rows(&scene, seed),
             Self::Saves => return saves::rows(&scene, seed),
@@ -96,6 +109,43 @@ fn on(strategy: Strategy, suffix: &str, scene: &Scene) -> Entrant {
     Entrant::ours(&format!("{}{suffix}", strategy.name()), Role::Ours, scene)
 }
 
+fn stock(peer: Peer, hills: Hills, role: Role, scene: Scene) -> Entrant {
+    Entrant::stock(peer.name(), role, scene, move |terrain| peer.colliders(&hills, terrain.grid()))
+}
+
+/// With no kicks, and enough damping for balls to stop.
+fn resting(seed: u32) -> Vec<Entrant> {
+    let mut scene = Scene { pushes: Vec::new(), ..BLOCKS.scene(seed) };
+    scene.bodies.iter_mut().for_each(|body| body.angular_damping = 20.0);
+    let peers = Peer::STOCK.map(|peer| stock(peer, BLOCKS.hills(seed), Role::Rival, scene.clone()));
+    [on(Strategy::Hybrid, "", &scene)].into_iter().chain(peers).collect()
+}
+
+/// Each has the same room for a body.
+fn crowds(seed: u32) -> Vec<Entrant> {
+    let entrant = |(bodies, side)| {
+        let scene = Scene { steps: 300, ..Layout { bodies, side, ..BLOCKS }.scene(seed) };
+        Entrant::ours(
+            &bodies.to_string(),
+            if bodies == 1000 { Role::Rival } else { Role::Ours },
+            scene,
+        )
+    };
+    [(1000, 362), (7000, 958), (50_000, 2560)].map(entrant).into()
+}
+
+fn giants(seed: u32) -> Vec<Entrant> {
+    let entrant = |size: f32| {
+        let scene = Layout { bodies: 4, size, side: 4096, ..FINE }.scene(seed);
+        Entrant::ours(
+            &format!("{size} m"),
+            if size == 3.0 { Role::Rival } else { Role::Ours },
+            scene,
+        )
+    };
+    [3.0, 10.0, 30.0].map(entrant).into()
+}
+
 fn chunk_sizes(seed: u32) -> Vec<Entrant> {
     let scene = Layout { bodies: 500, ..BLOCKS }.scene(seed);
     let of_size = |size: f64| {
@@ -112,12 +162,6 @@ fn chunk_sizes(seed: u32) -> Vec<Entrant> {
 /// If there are `radii`, each is tried with chunks of 64 m in place of the defaults.
 fn against_peers(layout: Layout, seed: u32, radii: &[f64]) -> Vec<Entrant> {
     let (scene, hills) = (layout.scene(seed), layout.hills(seed));
-    let stock = |peer: Peer, role, scene| Entrant {
-        name: peer.name().into(),
-        role,
-        scene,
-        peer: Some((peer, hills)),
-    };
     let mut entrants = vec![on(Strategy::Hybrid, "", &scene)];
     if radii.is_empty() {
         entrants.extend(streamed(&scene, "", ChunkedConfig::default()));
@@ -135,8 +179,13 @@ fn against_peers(layout: Layout, seed: u32, radii: &[f64]) -> Vec<Entrant> {
         ));
     }
     entrants.push(on(Strategy::Monolithic, "", &scene));
-    entrants.extend(Peer::STOCK.map(|peer| stock(peer, Role::Rival, scene.clone())));
-    entrants.push(stock(Peer::Plane, Role::Floor, layout.scene_on(Arc::new(()), seed, |_, _| 0)));
+    entrants.extend(Peer::STOCK.map(|peer| stock(peer, hills, Role::Rival, scene.clone())));
+    entrants.push(stock(
+        Peer::Plane,
+        hills,
+        Role::Floor,
+        layout.scene_on(Arc::new(()), seed, |_, _| 0),
+    ));
     entrants
 }
 

@@ -7,6 +7,7 @@ Steps are timed whole, on one thread, from step 180 to 600, with the set-ups tak
 Ratio: the fastest stock set-up's median step over this one's, or else the first row's.
 In `flight`, every step counts, start-up runs until the body sleeps, and memory is the cache's.
 In `dig`, a step includes its dig. In `descent`, a step is one frame's selection, and the ratio is of the totals.
+In `rays`, `casts` and `moves`, a step is 1,000 queries.
 In `saves`, a step is a whole save or opening, and memory is the size of the file.
 Resolve: one `resolve_collision` for every body, timed apart from the step.";
 
