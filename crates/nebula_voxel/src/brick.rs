@@ -129,6 +129,17 @@ impl Mask {
         }
     }
 
+    /// A bit for each block of 4³ cells in which any is set, in the order x + 4z + 16y.
+    pub fn blocks(&self) -> u64 {
+        let mut rows = [0; 16];
+        for (index, four) in self.0.as_chunks::<4>().0.iter().enumerate() {
+            rows[index % 4 + index / 16 * 4] |= four.iter().fold(0, |all, bits| all | bits);
+        }
+        (0..64).fold(0, |blocks, block| {
+            blocks | u64::from(rows[block / 4] >> (block % 4 * 4) & 15 != 0) << block
+        })
+    }
+
     fn count(&self) -> u32 {
         self.0.iter().map(|row| row.count_ones()).sum()
     }

@@ -42,7 +42,7 @@ pub use grid::{Grid, Vertical};
 pub use material::{Material, MaterialId, Materials, Surface};
 pub use origin::{F32_REACH, OriginMove};
 pub use planet::Planet;
-pub use query::{BoxSweep, Phase, RayHit};
+pub use query::{BoxSweep, Phase, RayHit, RayStop};
 pub use region::RegionBounds;
 pub use source::{
     Column, Flooded, Georeference, HeightMap, Level, Recipe, Relief, Seeded, Source, Survey,

@@ -17,6 +17,11 @@ pub(crate) enum Content {
 }
 
 impl Content {
+    /// `None` if it is mixed.
+    pub fn is_solid(self) -> Option<bool> {
+        (self != Self::Mixed).then_some(self != Self::Open)
+    }
+
     pub fn of(material: MaterialId, solid: bool) -> Self {
         if solid { Self::Solid(Some(material)) } else { Self::Open }
     }
@@ -37,6 +42,8 @@ pub(crate) const MAX_SIDE: i32 = 48;
 
 type Rows = ArrayVec<u64, { (MAX_SIDE * MAX_SIDE) as usize }>;
 
+static ZEROS: [u64; (MAX_SIDE * MAX_SIDE) as usize] = [0; _];
+
 /// The bits from `start` up to `end`, which is greater.
 #[inline]
 fn run(start: u32, end: u32) -> u64 {
@@ -56,14 +63,28 @@ impl Window {
         let size = region.size();
         self.region = *region;
         self.rows.clear();
-        self.rows.extend(std::iter::repeat_n(0, (size.y * size.z) as usize));
-        for place in region.octants(brick::LEVEL) {
-            let Some(part) = place.intersection(region) else { continue };
-            voxels.with_solid(&place, |mask| {
-                if !std::ptr::eq(mask, Mask::EMPTY) {
-                    self.copy(mask, &part);
+        _ = self.rows.try_extend_from_slice(&ZEROS[..(size.y * size.z) as usize]);
+        let (first, last) = (region.min.0 >> brick::LEVEL, (region.max.0 - 1) >> brick::LEVEL);
+        for y in first.y..last.y + 1 {
+            for z in first.z..last.z + 1 {
+                for x in first.x..last.x + 1 {
+                    let place = RegionBounds::octant(
+                        Cell(IVec3::new(x, y, z) << brick::LEVEL),
+                        brick::LEVEL,
+                    );
+                    voxels.with_solid(&place, |mask| {
+                        if !std::ptr::eq(mask, Mask::EMPTY) {
+                            self.copy(
+                                mask,
+                                &RegionBounds::new(
+                                    place.min.0.max(region.min.0),
+                                    place.max.0.min(region.max.0),
+                                ),
+                            );
+                        }
+                    });
                 }
-            });
+            }
         }
     }
 
@@ -116,10 +137,11 @@ impl Window {
     /// Covers the set cells with boxes, each grown until no side can move. They overlap, so that
     /// a level floor or a flush wall is one box and has no seam.
     pub fn cover(&self, mut emit: impl FnMut(RegionBounds)) {
+        let Some(last) = self.rows.iter().rposition(|&row| row != 0) else { return };
         let size = self.region.size();
-        let (layers, depth) = (size.y as usize, size.z as usize);
+        let (layers, depth) = (last / size.z as usize + 1, size.z as usize);
         let mut uncovered = Rows::new();
-        uncovered.extend(self.rows.iter().copied());
+        _ = uncovered.try_extend_from_slice(&self.rows[..layers * depth]);
         // Seeds are taken from the top and spread sideways first, which suits ground.
         for y in (0..layers).rev() {
             let layer = &self.rows[y * depth..][..depth];

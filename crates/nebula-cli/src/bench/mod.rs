@@ -17,6 +17,7 @@ mod stock;
 mod streaming;
 mod suites;
 mod table;
+mod threads;
 
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;

@@ -30,13 +30,16 @@ pub struct Queries {
 }
 
 impl Queries {
-    pub fn new(seed: u32) -> Result<Self> {
+    pub fn new(seed: u32, only: &[String]) -> Result<Self> {
         let terrain = BLOCKS.scene(seed).terrain();
         let (mut world, mut ground) = (PhysicsWorld::new(), HybridOctreeCollider::new(&terrain));
         ground.init(&mut world)?;
         let mut lanes =
             vec![Lane { name: "hybrid", world, ground: Some(ground), times: Vec::new() }];
-        for peer in PEERS {
+        for peer in PEERS
+            .into_iter()
+            .filter(|peer| only.is_empty() || only.iter().any(|name| name == peer.name()))
+        {
             let mut world = PhysicsWorld::new();
             peer.colliders(&BLOCKS.hills(seed), terrain.grid())
                 .into_iter()

@@ -5,7 +5,9 @@ use super::peers::Peer;
 use super::queries::Queries;
 use super::race::{Entrant, Role, Row, race};
 use super::scenes::{BLOCKS, COARSE, FINE, Layout};
-use super::{Arguments, descent, digging, flight, meshing, model, pile, planets, saves, streaming};
+use super::{
+    Arguments, descent, digging, flight, meshing, model, pile, planets, saves, streaming, threads,
+};
 use anyhow::{Result, bail};
 use clap::ValueEnum;
 use nebula_physics::{ChunkedConfig, Strategy};
@@ -35,6 +37,8 @@ pub enum Suite {
     Crowds,
     /// Four bodies of 3, 10 and 30 m on 0.1 m voxels.
     Giants,
+    /// The terrain's contacts in `blocks`, on one thread and on two.
+    Threads,
     /// The same 500 bodies on chunks and regions from 4 to 64 voxels wide.
     ChunkSize,
     /// A dig of radius 4 and the next step, among 1,000 sleepers.
@@ -76,13 +80,14 @@ impl Suite {
             Self::Pile => pile::entrants(seed, model.as_deref())?,
             Self::WorldSize => world_sizes(seed),
             Self::Planet => planets::entrants(seed),
+            Self::Rays => return Queries::new(seed, only)?.rays(&scene),
+            Self::Casts => return Queries::new(seed, only)?.casts(&scene),
+            Self::Moves => return Queries::new(seed, only)?.moves(&scene),
             _ if !only.is_empty() => bail!("{scene} only runs whole"),
-            Self::Rays => return Queries::new(seed)?.rays(&scene),
-            Self::Casts => return Queries::new(seed)?.casts(&scene),
-            Self::Moves => return Queries::new(seed)?.moves(&scene),
             Self::Meshing => return meshing::rows(&scene, seed),
             Self::Streaming => return streaming::rows(&scene, seed),
             Self::Saves => return saves::rows(&scene, seed),
+            Self::Threads => return threads::rows(&scene, seed),
             Self::Dig => return digging::rows(&scene, seed),
             Self::Flight => return flight::rows(&scene, seed),
             Self::Descent => return descent::rows(&scene, seed),

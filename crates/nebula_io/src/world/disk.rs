@@ -1,4 +1,4 @@
-//! The file as redb sees it. redb writes to a file just to open it, and to mend it after a crash; this
+//! The file as redb sees it. redb writes to a file to mend it after a crash; this
 //! keeps such writes in memory, so that reading a world never changes it.
 
 use super::pages::Pages;
@@ -7,11 +7,11 @@ use redb::{BackendError, StorageBackend};
 use std::io::{Error, ErrorKind};
 use std::sync::Arc;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Disk {
     file: Arc<Pages>,
     /// `None` if writes go to the file.
-    scratch: Option<Mutex<Scratch>>,
+    scratch: Option<Arc<Mutex<Scratch>>>,
 }
 
 #[derive(Debug)]
@@ -26,8 +26,8 @@ struct Scratch {
 impl Disk {
     pub fn new(file: Arc<Pages>, is_writable: bool) -> Result<Self, BackendError> {
         let len = file.len()?;
-        let scratch =
-            (!is_writable).then(|| Mutex::new(Scratch { len, file_len: len, writes: Vec::new() }));
+        let scratch = (!is_writable)
+            .then(|| Arc::new(Mutex::new(Scratch { len, file_len: len, writes: Vec::new() })));
         Ok(Self { file, scratch })
     }
 }
@@ -38,7 +38,7 @@ impl StorageBackend for Disk {
     }
 
     fn read(&self, offset: u64, out: &mut [u8]) -> Result<(), BackendError> {
-        let Some(scratch) = self.scratch.as_ref().map(Mutex::lock) else {
+        let Some(scratch) = self.scratch.as_deref().map(Mutex::lock) else {
             return self.file.read(offset, out);
         };
         let end = offset.saturating_add(out.len() as u64);
@@ -66,7 +66,7 @@ impl StorageBackend for Disk {
     }
 
     fn set_len(&self, len: u64) -> Result<(), BackendError> {
-        let Some(mut scratch) = self.scratch.as_ref().map(Mutex::lock) else {
+        let Some(mut scratch) = self.scratch.as_deref().map(Mutex::lock) else {
             return self.file.set_len(len);
         };
         (scratch.len, scratch.file_len) = (len, scratch.file_len.min(len));

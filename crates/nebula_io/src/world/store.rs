@@ -6,8 +6,8 @@ use crate::Fault;
 use parking_lot::{Mutex, RwLock, RwLockWriteGuard};
 use redb::backends::FileBackend;
 use redb::{
-    Database, ReadOnlyTable, ReadableDatabase, ReadableTable, ReadableTableMetadata,
-    TableDefinition,
+    Database, DatabaseError, ReadOnlyDatabase, ReadOnlyTable, ReadableDatabase, ReadableTable,
+    ReadableTableMetadata, TableDefinition,
 };
 use std::collections::HashSet;
 use std::fs::{File, TryLockError};
@@ -43,10 +43,10 @@ pub(super) struct Store {
     unnamed: Mutex<Option<TempPath>>,
 }
 
-struct Connection {
-    database: Database,
-    /// Until the first save, whatever the database writes stays in memory.
-    is_on_disk: bool,
+enum Connection {
+    /// Until the first save. It never changes the file.
+    Reading(ReadOnlyDatabase),
+    Writing(Database),
 }
 
 pub(super) fn damaged(cause: impl ToString) -> Fault {
@@ -88,6 +88,11 @@ fn unseal(id: u64, sealed: &[u8]) -> Option<Vec<u8>> {
     let is_whole = (cfg!(fuzzing) || *sum == checksum(id, packed))
         && u32::from_le_bytes(*packed.first_chunk()?) as usize / MAX_RATIO <= packed.len();
     is_whole.then(|| lz4_flex::block::decompress_size_prepended(packed).ok())?
+}
+
+/// Closing writes to the index, and every save is whole without that.
+fn close(connection: &mut Option<Connection>) {
+    _ = catch_unwind(AssertUnwindSafe(|| *connection = None));
 }
 
 fn folder_of(path: &Path) -> &Path {
@@ -133,15 +138,24 @@ impl Store {
 
     /// Closes the database and opens it again.
     fn connect(&self, connection: &mut Option<Connection>, is_on_disk: bool) -> Result<(), Fault> {
-        *connection = None;
+        close(connection);
         if self.is_new() { self.file.clear() } else { self.file.check() }?;
-        let disk = Disk::new(self.file.clone(), is_on_disk)?;
-        guarded(|| {
-            let database =
-                Database::builder().set_cache_size(CACHE_BYTES).create_with_backend(disk)?;
-            *connection = Some(Connection { database, is_on_disk });
-            Ok(())
-        })
+        let (disk, mut builder) = (Disk::new(self.file.clone(), is_on_disk)?, Database::builder());
+        builder.set_cache_size(CACHE_BYTES);
+        let read = || builder.open_read_only_with_backend(disk.clone()).map(Connection::Reading);
+        let mend = || builder.create_with_backend(disk.clone())?.close();
+        let opened = guarded(|| match is_on_disk {
+            true => Ok(Connection::Writing(builder.create_with_backend(disk.clone())?)),
+            // After a crash it has to be mended first, which is done in memory.
+            false => Ok(read().or_else(|error| {
+                if self.is_new() || matches!(error, DatabaseError::RepairAborted) {
+                    mend().and_then(|()| read())
+                } else {
+                    Err(error)
+                }
+            })?),
+        });
+        opened.map(|opened| *connection = Some(opened))
     }
 
     pub fn read(&self, id: u64) -> Result<Vec<u8>, Fault> {
@@ -160,14 +174,11 @@ impl Store {
         look: impl Fn(ReadOnlyTable<u64, &[u8]>) -> Result<T, redb::Error>,
     ) -> Result<T, Fault> {
         let attempt = |connection: &Option<Connection>| {
-            look(
-                connection
-                    .as_ref()
-                    .ok_or(redb::Error::PreviousIo)?
-                    .database
-                    .begin_read()?
-                    .open_table(TABLE)?,
-            )
+            let transaction = match connection.as_ref().ok_or(redb::Error::PreviousIo)? {
+                Connection::Reading(database) => database.begin_read(),
+                Connection::Writing(database) => database.begin_read(),
+            };
+            look(transaction?.open_table(TABLE)?)
         };
         match guarded(|| Ok(attempt(&self.database.read())))? {
             // One failure spoils the connection for all, until it is made anew.
@@ -190,13 +201,15 @@ impl Store {
         }
         let write = || {
             let mut connection = self.database.write();
-            if !connection.as_ref().is_some_and(|connection| connection.is_on_disk) {
+            if !matches!(*connection, Some(Connection::Writing(_))) {
                 self.connect(&mut connection, true)?;
             }
             let connection = RwLockWriteGuard::downgrade(connection);
             guarded(|| {
-                let mut transaction =
-                    connection.as_ref().ok_or(redb::Error::PreviousIo)?.database.begin_write()?;
+                let Some(Connection::Writing(database)) = &*connection else {
+                    return Err(redb::Error::PreviousIo);
+                };
+                let mut transaction = database.begin_write()?;
                 // After a crash the file then opens at once, with no need to read it all.
                 transaction.set_quick_repair(true);
                 let mut table = transaction.open_table(TABLE)?;
@@ -225,5 +238,11 @@ impl Store {
         // The name lasts through a power cut once its folder is flushed, where folders can be.
         _ = File::open(folder_of(&self.path)).and_then(|folder| folder.sync_all());
         Ok(())
+    }
+}
+
+impl Drop for Store {
+    fn drop(&mut self) {
+        close(self.database.get_mut());
     }
 }

@@ -155,3 +155,24 @@ fn a_brick_that_cannot_be_read_is_solid_is_reported_and_stays_so_after_a_save() 
         );
     }
 }
+
+#[test]
+fn damage_with_forged_checksums_never_panics_in_the_caller() {
+    let ((_folder, path), mut rng) = (scratch(), Rng::with_seed(7));
+    let whole =
+        fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/worlds/format-1/level.nebula"))
+            .unwrap();
+    let places = Vec::from_iter((4116..whole.len()).filter(|&at| !whole[at].is_multiple_of(255)));
+    let is_refused = |_: &u32| {
+        let (mut bytes, at) = (whole.clone(), places[rng.usize(..places.len())]);
+        bytes[at] = rng.u8(..);
+        let number = (at - 16) / 4100;
+        let (page, sum) = bytes[16 + number * 4100..][..4100].split_at_mut(4096);
+        sum.copy_from_slice(
+            &crc32fast::hash(&[&(number as u64).to_le_bytes(), &*page].concat()).to_le_bytes(),
+        );
+        fs::write(&path, bytes).unwrap();
+        WorldFile::open_read_only(&path).and_then(|file| file.verify()).is_err()
+    };
+    assert!((0..1500).filter(is_refused).count() > 100);
+}

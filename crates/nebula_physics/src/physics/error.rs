@@ -36,6 +36,11 @@ pub enum PhysicsError {
         /// Which.
         collider: ColliderHandle,
     },
+    /// A collider has had no contacts with the ground.
+    #[error(
+        "a collider is over 4,096 voxels across, or is not finite, so it does not meet the ground"
+    )]
+    TooLargeToTest,
     /// A value is out of range, or part of a saved world could not be read.
     #[error(transparent)]
     Terrain(#[from] nebula_voxel::Error),

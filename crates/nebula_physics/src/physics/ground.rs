@@ -198,6 +198,9 @@ impl<const S: usize> WorldCollider for StrategyCollider<S> {
         self.timings.steps += 1;
         self.timings.update.add_since(start);
         meshes.and(self.watch.note(reach))?;
+        if self.shape.take_untestable() {
+            return Err(PhysicsError::TooLargeToTest);
+        }
         Ok(self.shape.terrain().check_reads(&mut self.failed_reads)?)
     }
 

@@ -8,12 +8,16 @@ use super::parry::query::ShapeCastStatus;
 use super::placement::Placement;
 use super::proximity::Nearest;
 use super::separation::Need;
-use super::tolerance::{SLOP, STRAIGHT_HIT, TURNING_HIT};
+use super::tolerance::{FLUSH, SLOP, STRAIGHT_HIT, TURNING_HIT};
 use nebula_voxel::convex::{Block, Convex, Separation};
 use nebula_voxel::{DVec3, Face, Phase, Snapshot, WorldBox};
 
 /// Only a thin part that spins fast, close to the ground, needs nearly so many.
 const MAX_ADVANCES: usize = 256;
+
+/// The length of a stretch of a long cast, in voxels, and how many come before all the rest.
+const STRETCH: f64 = 6.0;
+const MAX_STRETCHES: u32 = 10;
 
 /// How a body moves through the terrain's space, from time 0.
 pub(super) struct Motion<'a> {
@@ -75,29 +79,47 @@ pub(super) fn cast<B: Block>(
     let (start, travel) = (body.bounds.grown(margin), motion.velocity * motion.duration);
     let entry = |bounds: &WorldBox| bounds.time_of_entry(&start, motion.velocity);
     let (mut first, mut is_buried) = (None::<Hit>, false);
-    terrain.search(&start.swept(travel), Phase::Solid, motion.duration, entry, |cells| {
-        let block = B::new(terrain.grid(), cells, body.bounds.center());
-        let bounds = block.bounding_box();
-        body.visit_parts(&bounds.swept(-travel).grown(margin), |id, part| {
-            let until = first.as_ref().map_or(motion.duration, |hit| hit.time);
-            let reach = if body.convex.is_some() { reach } else { part.reach_from(motion.pivot) };
-            let sweep = Sweep { id, part, block: &block, motion, reach, until };
-            match sweep.run(stop) {
-                Outcome::Hit(hit) if first.as_ref().is_none_or(|old| hit.precedes(old)) => {
-                    first = Some(hit)
-                }
-                Outcome::Engulfed(depth) => {
-                    is_buried |= depth > burial_depth(thickness(body.shape))
-                }
-                _ => {}
+    // A long cast mostly ends early, so its first stretches are searched one by one. CCD judges grazes by
+    // whole blocks.
+    let stretch = start.size().max_element().max(STRETCH * terrain.grid().voxel_size())
+        / motion.velocity.length();
+    let stretches = (1..=MAX_STRETCHES).map(|count| f64::from(count) * stretch);
+    let ends =
+        stretches.take_while(|&end| stop != Stop::Impact && end + stretch / 2.0 < motion.duration);
+    let mut begin = 0.0;
+    for end in ends.chain([motion.duration]) {
+        let within =
+            start.translated(motion.velocity * begin).swept(motion.velocity * (end - begin));
+        terrain.search(&within, Phase::Solid, end, entry, |cells| {
+            let block = B::new(terrain.grid(), cells, body.bounds.center());
+            let (bounds, until) = (block.bounding_box(), |first: &Option<Hit>| {
+                first.as_ref().map_or(end, |hit| hit.time)
+            });
+            if entry(&bounds.grown(FLUSH)) > until(&first) {
+                return until(&first);
             }
+            body.visit_parts(&bounds.swept(-travel).grown(margin), |id, part| {
+                let reach =
+                    if body.convex.is_some() { reach } else { part.reach_from(motion.pivot) };
+                match (Sweep { id, part, block: &block, motion, reach, until: until(&first) })
+                    .run(stop)
+                {
+                    Outcome::Hit(hit) if first.as_ref().is_none_or(|old| hit.precedes(old)) => {
+                        first = Some(hit)
+                    }
+                    Outcome::Engulfed(depth) => {
+                        is_buried |= depth > burial_depth(thickness(body.shape))
+                    }
+                    _ => {}
+                }
+            });
+            if is_buried { f64::NEG_INFINITY } else { until(&first) }
         });
-        if is_buried {
-            f64::NEG_INFINITY
-        } else {
-            first.as_ref().map_or(motion.duration, |hit| hit.time)
+        if first.is_some() {
+            break;
         }
-    });
+        begin = end;
+    }
     // A buried body has to pass through rock to get out.
     first.filter(|_| !is_buried)
 }

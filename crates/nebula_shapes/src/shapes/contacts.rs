@@ -123,7 +123,7 @@ impl<B: Block> Pair<B> {
             part.focus = Some(encounter.focus(&part));
         }
         let part = &part;
-        let (mut touches, prediction) = (SmallVec::<[Touch; 8]>::new(), encounter.prediction);
+        let (mut touches, prediction) = (SmallVec::<[Touch; 32]>::new(), encounter.prediction);
         for (index, neighbour) in self.neighbourhood.neighbours.iter_mut().enumerate() {
             let Neighbour { block, fence, .. } = neighbour;
             if part.lowest(fence.normal) - fence.offset <= prediction {

@@ -17,8 +17,8 @@ use super::placement::Placement;
 use super::proximity::{self, Nearest};
 use super::rigid_motion::RigidMotion;
 use super::{TerrainShape, on_blocks};
-use nebula_voxel::DVec3;
 use nebula_voxel::convex::Block;
+use nebula_voxel::{DVec3, Snapshot};
 
 /// Handles every pair of a [`TerrainShape`] and a shape with convex parts, in either order, and
 /// answers `Unsupported` for all others. Chain it before the dispatcher that handles those.
@@ -53,6 +53,13 @@ impl<'a> Meeting<'a> {
         Ok(Self { shape, body, body_first })
     }
 
+    /// `None` if another shape answers for it, or the body is too large to test.
+    fn terrain(&self) -> Option<impl std::ops::Deref<Target = Snapshot>> {
+        let terrain = self.shape.terrain();
+        (self.shape.is_primary() && terrain.grid().can_test(&self.body.bounds))
+            .then(|| terrain.view())
+    }
+
     /// `nearest` in the spaces and the order of the two shapes, with the body at `placement`.
     fn contact(&self, nearest: &Nearest, placement: &Placement) -> Contact {
         let contact = Contact::new(
@@ -67,7 +74,7 @@ impl<'a> Meeting<'a> {
     }
 
     fn nearest(&self, max_gap: Real) -> Option<Contact> {
-        let terrain = self.shape.is_primary().then(|| self.shape.terrain().snapshot())?;
+        let terrain = self.terrain()?;
         let nearest = on_blocks!(
             terrain.grid(),
             proximity::nearest(&terrain, &self.body, wide_real(max_gap))
@@ -77,8 +84,7 @@ impl<'a> Meeting<'a> {
 
     fn cast(&self, motion: &Motion, stop: Stop, start_time: Real) -> Option<ShapeCastHit> {
         let is_valid = motion.duration >= 0.0 && (motion.velocity + motion.spin).is_finite();
-        let terrain =
-            (is_valid && self.shape.is_primary()).then(|| self.shape.terrain().snapshot())?;
+        let terrain = is_valid.then(|| self.terrain())??;
         let Hit { time, nearest, status } =
             on_blocks!(terrain.grid(), cast::cast(&terrain, &self.body, motion, stop))?;
         let contact = self.contact(&nearest, &(motion.at)(time).after(&self.body.placement));
@@ -107,13 +113,12 @@ impl QueryDispatcher for TerrainDispatcher {
         g1: &dyn Shape,
         g2: &dyn Shape,
     ) -> Result<ShapeIntersection, Unsupported> {
-        let Meeting { shape, body, body_first } = Meeting::new(pos12, g1, g2)?;
-        let terrain = shape.is_primary().then(|| shape.terrain().snapshot());
-        let part = terrain.and_then(|terrain| {
-            on_blocks!(terrain.grid(), proximity::overlapping_part(&terrain, &body))
+        let meeting = Meeting::new(pos12, g1, g2)?;
+        let part = meeting.terrain().and_then(|terrain| {
+            on_blocks!(terrain.grid(), proximity::overlapping_part(&terrain, &meeting.body))
         });
         let found = ShapeIntersection::new(part.is_some()).with_subshapes(0, part.unwrap_or(0));
-        Ok(if body_first { found.swapped() } else { found })
+        Ok(if meeting.body_first { found.swapped() } else { found })
     }
 
     fn distance(

@@ -130,7 +130,7 @@ impl<B: Block> Neighbourhood<B> {
     fn read(&mut self, encounter: &Encounter, radius: f64) {
         let (terrain, body, prediction) =
             (encounter.terrain.terrain(), encounter.body(), encounter.prediction);
-        let (snapshot, grid) = (terrain.snapshot(), terrain.grid());
+        let (snapshot, grid) = (terrain.view(), terrain.grid());
         let margin = (MARGIN * body.bounds.size().max_element()).min(4.0 * grid.voxel_size());
         let reach = prediction + margin;
         let (within, focus) = (body.bounds.grown(reach), body.bounds.center());
@@ -141,6 +141,10 @@ impl<B: Block> Neighbourhood<B> {
             body.gap_to(part, reach)
         };
         self.neighbours.clear();
+        if !grid.can_test(&body.bounds) {
+            self.zone.bounds = WorldBox::enclosing([]);
+            return encounter.terrain.note_untestable();
+        }
         snapshot.search(&self.zone, Phase::Solid, reach, cost, |cells| {
             let block = B::new(grid, cells, focus);
             let fence = Plane { normal: up, offset: block.span(up).1 };

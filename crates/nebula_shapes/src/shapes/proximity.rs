@@ -53,6 +53,17 @@ pub(super) fn overlapping_part<B: Block>(terrain: &Snapshot, body: &Body) -> Opt
     found.or_else(|| Nearest::in_core(terrain, body).map(|nearest| nearest.part))
 }
 
+/// Within this many voxels, the nearest point is exact.
+const EXACT_REACH: f64 = 1024.0;
+
+/// The distance to a part of the terrain. From far off, half a world is almost equally near, so large parts
+/// count as up to 1% farther than they are. The search then goes deep before it goes wide.
+fn cost(terrain: &Snapshot, from: &WorldBox, part: &WorldBox) -> f64 {
+    let distance = from.distance(part);
+    let excess = (distance - EXACT_REACH * terrain.grid().voxel_size()).max(0.0);
+    distance + part.size().max_element().max(excess * 1e-9).min(excess / 100.0)
+}
+
 /// Runs a search close by, and only if that finds nothing, out to `max_distance`.
 fn near_then_far<T>(
     terrain: &Snapshot,
@@ -72,7 +83,7 @@ pub(super) fn nearest<B: Block>(terrain: &Snapshot, body: &Body, max_gap: f64) -
         let (mut best, mut limit) = (None, reach);
         // The margin lets an overlap find the surface above it.
         let within = body.bounds.grown(reach.max(terrain.grid().voxel_size()));
-        let cost = |part: &WorldBox| body.bounds.distance(part);
+        let cost = |part: &WorldBox| cost(terrain, &body.bounds, part);
         terrain.search(&within, Phase::Solid, reach.max(0.0), cost, |cells| {
             let block = B::new(terrain.grid(), cells, body.bounds.center());
             body.visit_parts(&block.bounding_box().grown(limit.max(0.0)), |id, part| {
@@ -107,7 +118,7 @@ pub(super) fn project<B: Block>(
             &spot.grown(reach),
             phase,
             reach,
-            |part| spot.distance(part),
+            |part| cost(terrain, &spot, part),
             |cells| {
                 let nearest = B::new(terrain.grid(), cells, point).closest_point(point);
                 if nearest.distance(point) <= limit {

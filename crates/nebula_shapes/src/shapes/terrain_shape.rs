@@ -15,6 +15,7 @@ use crate::ledger::{Account, Ledger};
 use nebula_voxel::{DVec3, Phase, RegionBounds, Surface, Terrain, WorldPoint};
 use smallvec::SmallVec;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// With this lever arm, in metres, Rapier reuses contacts until a body turns by a tenth of a degree:
 /// while it rests or slides, but not while it rolls, when stale contacts would make it bob.
@@ -44,6 +45,7 @@ pub struct TerrainShape {
     role: Role,
     is_first_in_pairs: bool,
     pair_bytes: Ledger,
+    has_met_untestable: Arc<AtomicBool>,
 }
 
 impl TerrainShape {
@@ -56,6 +58,7 @@ impl TerrainShape {
             role: Role::Primary,
             is_first_in_pairs: false,
             pair_bytes: Ledger::default(),
+            has_met_untestable: Arc::default(),
         }
     }
 
@@ -128,7 +131,7 @@ impl TerrainShape {
         else {
             return Some(Vector::ZERO);
         };
-        let (terrain, bodies) = (self.terrain.snapshot(), &&bodies[..]);
+        let (terrain, bodies) = (self.terrain.view(), &&bodies[..]);
         let shallow = terrain.shortest_push(bodies, burial_depth(thickness), COINCIDENT);
         shallow.or_else(|| escape(&terrain, bodies, thickness)).map(narrow)
     }
@@ -136,6 +139,16 @@ impl TerrainShape {
     /// Bytes that the pairs with this shape, or a clone of it, keep between steps.
     pub fn pair_bytes(&self) -> usize {
         self.pair_bytes.total()
+    }
+
+    /// Whether, since the last call, this shape or a clone of it has made no contacts for a body because that is
+    /// [too large](nebula_voxel::Grid::can_test).
+    pub fn take_untestable(&self) -> bool {
+        self.has_met_untestable.swap(false, Ordering::Relaxed)
+    }
+
+    pub(super) fn note_untestable(&self) {
+        self.has_met_untestable.store(true, Ordering::Relaxed);
     }
 
     pub(super) fn new_account(&self) -> Account {
@@ -177,7 +190,7 @@ impl TerrainShape {
         point: DVec3,
         normal: DVec3,
     ) -> bool {
-        let (terrain, (u, v)) = (self.terrain.snapshot(), normal.any_orthonormal_pair());
+        let (terrain, (u, v)) = (self.terrain.view(), normal.any_orthonormal_pair());
         let cell_at = |point: DVec3| terrain.grid().to_grid(point).cell();
         let (own, under) = (cells.clamp(cell_at(point)), point - normal * FLUSH);
         let around =
@@ -201,10 +214,9 @@ impl RayCast for TerrainShape {
             return None;
         }
         let (terrain, origin, direction) =
-            (self.terrain.snapshot(), self.origin + wide(ray.origin), wide(ray.dir));
+            (self.terrain.view(), self.origin + wide(ray.origin), wide(ray.dir));
         let speed = direction.length();
-        let cast =
-            |phase| terrain.cast_ray_to(phase, origin, direction, wide_real(max_time) * speed);
+        let cast = |phase| terrain.trace_ray(phase, origin, direction, wide_real(max_time) * speed);
         let mut hit = cast(Phase::Solid)?;
         if hit.face.is_none() && !solid {
             hit = cast(Phase::Open)?;
@@ -224,7 +236,7 @@ impl PointQuery for TerrainShape {
         if !self.answers_rays_and_points() {
             return None;
         }
-        let (terrain, place) = (self.terrain.snapshot(), self.origin.0 + wide(point));
+        let (terrain, place) = (self.terrain.view(), self.origin.0 + wide(point));
         let project = |phase| {
             on_blocks!(
                 terrain.grid(),

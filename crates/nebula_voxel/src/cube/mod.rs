@@ -171,6 +171,23 @@ impl Cube {
         if self.span.contains(cell) { self.descend(cell, brick::LEVEL).0 } else { &Node::AIR }
     }
 
+    /// For a [centred](Self::centered) cube: the one material of an octant around `cell`, and that octant's
+    /// level; `None` in a brick of several.
+    #[inline]
+    pub(crate) fn plain_around(&self, cell: Cell) -> Option<(MaterialId, u8)> {
+        if let Node::Uniform(MaterialId::AIR) = self.root {
+            return Some((MaterialId::AIR, Self::MAX_DEPTH));
+        }
+        if !self.span.contains(cell) {
+            return Some((MaterialId::AIR, crate::terrain::distance_level(cell)));
+        }
+        match self.descend(cell, brick::LEVEL) {
+            // The root itself is no octant, since it lies across the origin.
+            (Node::Uniform(material), level) => Some((*material, level.min(self.root().1 - 1))),
+            _ => None,
+        }
+    }
+
     /// The node of `level` that holds `cell`, or a leaf above it, and that node's level.
     #[inline]
     fn descend(&self, cell: Cell, level: u8) -> (&Node, u8) {

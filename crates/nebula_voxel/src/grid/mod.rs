@@ -2,6 +2,7 @@
 
 mod chunks;
 mod flat;
+mod flat_path;
 mod path;
 mod planet;
 mod planet_path;
@@ -133,6 +134,13 @@ impl Grid {
         let (up, distance) = point.0.normalize_and_length();
         let share = radius / distance.max(radius);
         if distance > 0.0 { up * (strength * share * share) } else { DVec3::ZERO }
+    }
+
+    /// Whether a shape with these bounds can be tested against the cells: it is finite, and no more than
+    /// 4,096 voxels across. A wider one could take minutes, so queries find nothing for it.
+    #[inline]
+    pub fn can_test(&self, bounds: &WorldBox) -> bool {
+        bounds.size().cmple(DVec3::splat(4096.0 * self.voxel_size)).all()
     }
 
     /// The X, Y and Z edges of a cell, if it is flat.

@@ -22,17 +22,18 @@ pub(crate) struct Crossing {
 }
 
 pub(crate) trait RayPath {
+    /// A [`Crossing`], in the form that is quickest to move on from.
+    type Cursor: Copy;
+
     /// The first cell. A ray that runs in the plane between two cells has one for each side.
     fn starts(&self) -> ArrayVec<Crossing, 4>;
 
-    /// The first cell after `region`, which holds the cell of `from`; `None` past the grid's end.
-    fn leave(&self, region: &RegionBounds, from: &Crossing) -> Option<Crossing>;
+    fn cursor(&self, at: Crossing) -> Self::Cursor;
 
-    /// As [`Self::leave`], for the cell of `from` alone.
-    #[inline]
-    fn step(&self, from: &Crossing) -> Option<Crossing> {
-        self.leave(&RegionBounds::from_cell(from.cell), from)
-    }
+    fn crossing(&self, at: &Self::Cursor) -> Crossing;
+
+    /// The first cell after the octant of `level` around that of `from`; `None` past the grid's end.
+    fn leave(&self, level: u8, from: &Self::Cursor) -> Option<Self::Cursor>;
 }
 
 /// The cells that a ray is in at `point`, where it goes the way of `heading`, which is zero along

@@ -86,6 +86,16 @@ impl<'a> PlanetPath<'a> {
 }
 
 impl RayPath for PlanetPath<'_> {
+    type Cursor = Crossing;
+
+    fn cursor(&self, at: Crossing) -> Crossing {
+        at
+    }
+
+    fn crossing(&self, at: &Crossing) -> Crossing {
+        *at
+    }
+
     fn starts(&self) -> ArrayVec<Crossing, 4> {
         let (starts, top) = (
             ArrayVec::from_iter(self.enter(0.0, None)),
@@ -104,10 +114,10 @@ impl RayPath for PlanetPath<'_> {
         }
     }
 
-    fn leave(&self, region: &RegionBounds, from: &Crossing) -> Option<Crossing> {
+    fn leave(&self, level: u8, from: &Crossing) -> Option<Crossing> {
         let (grid, face) = (self.grid, PlanetGrid::face_at(from.cell.0.x));
         let (cells, heading) = (grid.face_cells(face), self.heading(face, from.distance));
-        let region = region.intersection(&cells)?;
+        let region = RegionBounds::octant(from.cell, level).intersection(&cells)?;
         let (mut distance, mut exit) = match self.sphere(region.min.0.y).filter(|_| heading.y < 0.0)
         {
             Some([into, _]) => (into, Face::NegY),

@@ -6,7 +6,7 @@ mod search;
 mod surface;
 mod sweep;
 
-pub use ray::RayHit;
+pub use ray::{RayHit, RayStop};
 pub use search::Phase;
 pub use sweep::BoxSweep;
 

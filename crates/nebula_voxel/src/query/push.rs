@@ -12,7 +12,7 @@ const MAX_TRIES: usize = 4096;
 
 impl Snapshot {
     /// The shortest push that frees a box: zero if it is free, and `None` if it is buried more
-    /// than 32 cells deep.
+    /// than 32 cells deep or is [too large](crate::Grid::can_test).
     pub fn push_out_box(&self, bounds: &WorldBox) -> Option<DVec3> {
         self.shortest_push(bounds, 32.0 * self.grid().voxel_size(), TOUCH)
     }
@@ -21,9 +21,7 @@ impl Snapshot {
     /// the ground.
     pub fn shortest_push(&self, shape: &impl Intruder, reach: f64, slop: f64) -> Option<DVec3> {
         let bounds = shape.bounds();
-        if !(bounds.min.is_finite() && bounds.max.is_finite())
-            || self.grid().is_below_cells(bounds.center())
-        {
+        if !self.grid().can_test(&bounds) || self.grid().is_below_cells(bounds.center()) {
             return None;
         }
         // Most pushes are short, and need few blocks.
@@ -52,7 +50,7 @@ impl Snapshot {
         slop: f64,
     ) -> Option<f64> {
         let bounds = shape.bounds();
-        if self.grid().is_below_cells(bounds.center()) {
+        if !self.grid().can_test(&bounds) || self.grid().is_below_cells(bounds.center()) {
             return None;
         }
         let blocks = self.blocks::<SlantedBlock>(&bounds.swept(direction * reach), bounds.center());

@@ -1,15 +1,12 @@
-//! Ray casts, which cross empty space in ever larger strides.
+//! Ray casts, which cross empty space an octant at a time.
 
 use super::Phase;
 use crate::brick::{self, Mask};
 use crate::grid::{Crossing, RayPath, Tracer};
-use crate::terrain::Octant;
+use crate::terrain::{Lookout, Sight, Solids};
 use crate::window::Voxels;
 use crate::{Cell, Face, MaterialId, RegionBounds, Snapshot, WorldPoint};
 use glam::DVec3;
-
-/// The level of the longest stride.
-const TOP_LEVEL: u8 = 24;
 
 /// Where a ray met the terrain.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,6 +25,17 @@ pub struct RayHit {
     pub material: MaterialId,
     /// The cell in front of `face`: where a placed block would go.
     pub previous: Option<Cell>,
+}
+
+/// The fields of a [`RayHit`] that need no material.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub struct RayStop {
+    pub distance: f64,
+    pub point: WorldPoint,
+    pub normal: DVec3,
+    pub cell: Cell,
+    pub face: Option<Face>,
 }
 
 impl Snapshot {
@@ -53,27 +61,42 @@ impl Snapshot {
         direction: DVec3,
         max_distance: f64,
     ) -> Option<RayHit> {
-        let direction = (direction / direction.abs().max_element()).try_normalize()?;
+        let RayStop { distance, point, normal, cell, face } =
+            self.trace_ray(phase, origin, direction, max_distance)?;
+        let previous = face.map(|face| self.cell_beyond(cell, face));
+        Some(RayHit { distance, point, normal, cell, face, material: self.get(cell), previous })
+    }
+
+    /// As [`Self::cast_ray_to`], without the time that it takes to look up the material.
+    #[inline]
+    pub fn trace_ray(
+        &self,
+        phase: Phase,
+        origin: WorldPoint,
+        direction: DVec3,
+        max_distance: f64,
+    ) -> Option<RayStop> {
+        let direction = direction
+            .try_normalize()
+            .or_else(|| (direction / direction.abs().max_element()).try_normalize())?;
         if !origin.0.is_finite() {
             return None;
         }
-        let walk = Walk { terrain: self, phase, max_distance };
-        let start = (phase == Phase::Solid && self.grid().is_core(origin))
-            .then(|| self.grid().to_grid(origin).cell());
-        let Crossing { distance, cell, face } = match start {
-            Some(cell) => Crossing { distance: 0.0, cell, face: None },
-            None => self.grid().trace(origin.0, direction, walk)?,
-        };
+        let Crossing { distance, cell, face } =
+            if phase == Phase::Solid && self.grid().is_core(origin) {
+                Crossing { distance: 0.0, cell: self.grid().to_grid(origin).cell(), face: None }
+            } else {
+                self.looking(|lookout| {
+                    self.grid().trace(
+                        origin.0,
+                        direction,
+                        Walk { terrain: self, lookout, phase, max_distance },
+                    )
+                })?
+            };
         let point = origin + direction * distance;
-        Some(RayHit {
-            distance,
-            point,
-            normal: face.map_or(DVec3::ZERO, |face| self.grid().normal(cell, face, point)),
-            cell,
-            face,
-            material: self.get(cell),
-            previous: face.map(|face| self.cell_beyond(cell, face)),
-        })
+        let normal = face.map_or(DVec3::ZERO, |face| self.grid().normal(cell, face, point));
+        Some(RayStop { distance, point, normal, cell, face })
     }
 
     fn cell_beyond(&self, cell: Cell, face: Face) -> Cell {
@@ -83,6 +106,7 @@ impl Snapshot {
 
 struct Walk<'a> {
     terrain: &'a Snapshot,
+    lookout: Lookout<'a>,
     phase: Phase,
     max_distance: f64,
 }
@@ -120,61 +144,40 @@ impl Walk<'_> {
         })
     }
 
-    fn lane(&self, path: &impl RayPath, mut at: Crossing) -> Option<Crossing> {
-        let mut level = brick::LEVEL;
-        while at.distance <= self.max_distance {
-            let octant = Octant::around(at.cell, level);
-            let (cells, from) = (octant.cells(), at.cell);
-            if level == brick::LEVEL {
-                let crossed = |mask: &Mask| self.cross_brick(path, &cells, mask, at);
-                match self.terrain.with_solid(&cells, crossed)? {
-                    Crossed::Hit(hit) => return Some(hit),
-                    Crossed::Empty(next) => at = next,
-                    Crossed::Missed(next) => {
-                        at = next;
-                        continue;
-                    }
-                }
-            } else if self.phase.is_absent_from(self.terrain.octant_content(octant)) {
-                at = path.leave(&cells, &at)?;
-            } else {
-                level -= 1;
-                continue;
-            }
-            if level < TOP_LEVEL
-                && Octant::around(from, level + 1) != Octant::around(at.cell, level + 1)
-            {
-                level += 1;
-            }
-        }
-        None
-    }
-
     #[inline]
-    fn cross_brick(
-        &self,
-        path: &impl RayPath,
-        place: &RegionBounds,
-        solid: &Mask,
-        mut at: Crossing,
-    ) -> Option<Crossed> {
-        if solid == if self.wants(true) { Mask::EMPTY } else { Mask::FULL } {
-            return path.leave(place, &at).map(Crossed::Empty);
-        }
-        while !self.wants(solid.get(at.cell)) {
-            at = path.step(&at).filter(|next| next.distance <= self.max_distance)?;
-            if !place.contains(at.cell) {
-                return Some(Crossed::Missed(at));
+    fn lane(&mut self, path: &impl RayPath, start: Crossing) -> Option<Crossing> {
+        let (mut cursor, mut copy) = (path.cursor(start), None);
+        loop {
+            let at = Some(path.crossing(&cursor)).filter(|at| at.distance <= self.max_distance)?;
+            let wanted = match (self.lookout.look(at.cell), self.phase) {
+                (Sight::Plain { is_solid, .. }, _) if self.wants(is_solid) => return Some(at),
+                (Sight::Plain { level, .. }, _) => {
+                    cursor = path.leave(level, &cursor)?;
+                    continue;
+                }
+                (Sight::Brick(solids), Phase::Solid) => solids,
+                _ => self.read_brick(at.cell, &mut copy),
+            };
+            let mut cell = at.cell;
+            while cell.0 >> brick::LEVEL == at.cell.0 >> brick::LEVEL {
+                let Some(level) = wanted.open_level(cell) else {
+                    return Some(path.crossing(&cursor))
+                        .filter(|hit| hit.distance <= self.max_distance);
+                };
+                cursor = path.leave(level, &cursor)?;
+                cell = path.crossing(&cursor).cell;
             }
         }
-        Some(Crossed::Hit(at))
     }
-}
 
-/// How a ray fared in one brick.
-enum Crossed {
-    Hit(Crossing),
-    /// There was something to hit, so its neighbours are worth a close look too.
-    Missed(Crossing),
-    Empty(Crossing),
+    /// The cells that it looks for in a brick that is not ready to hand.
+    #[inline(never)]
+    fn read_brick<'b>(&self, cell: Cell, copy: &'b mut Option<Solids>) -> &'b Solids {
+        let wanted = |solid: &Mask| {
+            if self.wants(true) { solid.clone() } else { Mask::FULL.edited(solid, Mask::EMPTY) }
+        };
+        copy.insert(Solids::new(
+            self.terrain.with_solid(&RegionBounds::octant(cell, brick::LEVEL), wanted),
+        ))
+    }
 }

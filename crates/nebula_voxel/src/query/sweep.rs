@@ -19,9 +19,10 @@ pub struct BoxSweep {
 
 impl Snapshot {
     /// Moves a box as far as it goes, and slides it along the surfaces that it meets. A box that
-    /// starts in the ground may move out of it, but no deeper.
+    /// starts in the ground may move out of it, but no deeper. One that is [too large](crate::Grid::can_test) stays.
     pub fn sweep_box(&self, bounds: &WorldBox, motion: DVec3) -> BoxSweep {
-        let (mut sweep, mut left) = (BoxSweep::default(), motion);
+        let (mut sweep, mut left) =
+            (BoxSweep::default(), if self.grid().can_test(bounds) { motion } else { DVec3::ZERO });
         while left.is_finite() && left.length() > TOUCH && sweep.normals.len() < MAX_SLIDES {
             let Some((share, normal)) = self.first_impact(&bounds.translated(sweep.motion), left)
             else {

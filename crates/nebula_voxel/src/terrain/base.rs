@@ -1,11 +1,13 @@
 //! The terrain before any edit. It never changes, so its cache is never invalidated.
 
 use super::TerrainBuilder;
+use super::atlas::{Atlas, Scout};
 use crate::archive::Archive;
 use crate::brick::{self, Mask};
 use crate::cube::Node;
 use crate::window::Content;
 use crate::{BrickCells, Cell, Grid, MaterialId, Materials, RegionBounds, Relief, Source, Survey};
+use arc_swap::ArcSwap;
 use quick_cache::{Weighter, sync::Cache};
 use std::borrow::Cow;
 use std::ops::Range;
@@ -79,19 +81,40 @@ pub(super) struct Base {
     /// The cells that the source fills.
     pub bounds: RegionBounds,
     cache: Cache<Octant, Generated, Bytes>,
+    atlas: ArcSwap<Atlas>,
+    /// The cells that the atlas covers, and its share of the budget.
+    atlas_plan: (RegionBounds, usize),
 }
 
 impl Base {
     pub fn new(settings: TerrainBuilder) -> Self {
         let TerrainBuilder { grid, source, materials, cache_bytes: budget, archive, .. } = settings;
+        let (atlas_budget, budget) = (budget / 4, budget - budget / 4);
         let cache = Cache::with_weighter(budget / size_of::<Mask>(), budget as u64, Bytes);
         let bounds = source.region(&grid);
         let bounds = bounds.with_layers(grid.layers()).intersection(&bounds).unwrap_or_default();
-        Self { bounds, grid, materials, source, archive, cache }
+        // A planet has a core besides.
+        let atlas_plan = (grid.radius().map_or(bounds, |_| RegionBounds::EVERYWHERE), atlas_budget);
+        let atlas = ArcSwap::from_pointee(Atlas::new(&atlas_plan.0, atlas_budget));
+        Self { bounds, grid, materials, source, archive, cache, atlas, atlas_plan }
     }
 
     pub fn cache_bytes(&self) -> usize {
-        self.cache.weight() as usize
+        self.cache.weight() as usize + self.atlas.load().bytes()
+    }
+
+    /// Lends a scout for one query.
+    #[inline]
+    pub fn scouting<T>(&self, query: impl FnOnce(Scout) -> T) -> T {
+        let atlas = self.atlas.load();
+        let answer = query(Scout::new(self, &atlas));
+        if atlas.is_full() {
+            self.atlas.compare_and_swap(
+                &atlas,
+                Arc::new(Atlas::new(&self.atlas_plan.0, self.atlas_plan.1)),
+            );
+        }
+        answer
     }
 
     /// For cells of the grid.

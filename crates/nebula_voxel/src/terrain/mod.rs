@@ -1,14 +1,16 @@
 //! A source and its edits, shared between threads and physics worlds.
 
+mod atlas;
 mod base;
 mod block;
 mod coarse;
 mod layers;
 mod snapshot;
 
-pub(crate) use base::Octant;
+pub(crate) use atlas::{Sight, Solids, distance_level};
 pub use block::{CellBlock, Layer};
 pub(crate) use layers::Layers;
+pub(crate) use snapshot::Lookout;
 pub use snapshot::Snapshot;
 
 use crate::archive::Archive;
@@ -16,10 +18,12 @@ use crate::{
     BoxSweep, Edit, EditReport, Error, Grid, MaterialId, Materials, RayHit, RegionBounds, Source,
     WorldBox, WorldPoint,
 };
+use arc_swap::{ArcSwap, Guard};
 use base::Base;
 use glam::DVec3;
 use parking_lot::RwLock;
 use std::collections::VecDeque;
+use std::ops::Deref;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -36,15 +40,22 @@ pub struct Terrain(Arc<Shared>);
 
 struct Shared {
     base: Arc<Base>,
-    latest: RwLock<Latest>,
-    /// The revision of `latest`, readable without the lock.
+    latest: ArcSwap<Snapshot>,
+    /// The last edits, oldest first. Its lock is held while `latest` changes.
+    log: RwLock<VecDeque<Change>>,
+    /// The revision of `latest`, which is quicker to read.
     revision: AtomicU64,
 }
 
-struct Latest {
-    snapshot: Snapshot,
-    /// The last edits, oldest first.
-    log: VecDeque<Change>,
+struct View(Guard<Arc<Snapshot>>);
+
+impl Deref for View {
+    type Target = Snapshot;
+
+    #[inline]
+    fn deref(&self) -> &Snapshot {
+        &self.0
+    }
 }
 
 /// A part of a terrain that an edit may have changed.
@@ -101,7 +112,8 @@ impl TerrainBuilder {
         let revision = AtomicU64::new(snapshot.revision().0);
         Terrain(Arc::new(Shared {
             base,
-            latest: RwLock::new(Latest { snapshot, log: VecDeque::new() }),
+            latest: ArcSwap::from_pointee(snapshot),
+            log: RwLock::default(),
             revision,
         }))
     }
@@ -139,7 +151,13 @@ impl Terrain {
 
     /// The terrain as it is now. This copies nothing.
     pub fn snapshot(&self) -> Snapshot {
-        self.0.latest.read().snapshot.clone()
+        self.view().clone()
+    }
+
+    /// As [`Self::snapshot`], for the length of one query. Threads that take it do not slow each other.
+    #[inline]
+    pub fn view(&self) -> impl Deref<Target = Snapshot> + use<> {
+        View(self.0.latest.load())
     }
 
     /// Changes the terrain, for the next query and the next step of every physics world on it.
@@ -148,18 +166,20 @@ impl Terrain {
     /// As [`Edit::check`].
     pub fn apply(&self, edit: &Edit) -> Result<EditReport, Error> {
         edit.check(self.grid())?;
-        let (strokes, latest) = (edit.strokes(self.grid()), &mut *self.0.latest.write());
-        let before = latest.snapshot.clone();
+        let (strokes, log) = (edit.strokes(self.grid()), &mut *self.0.log.write());
+        let before = self.snapshot();
+        let mut after = before.clone();
         for stroke in &strokes {
-            latest.snapshot.paint(stroke);
-            if latest.log.len() == LOG_LENGTH {
-                latest.log.pop_front();
+            after.paint(stroke);
+            if log.len() == LOG_LENGTH {
+                log.pop_front();
             }
-            latest.log.push_back(Change::of(self.grid(), stroke.cells()));
+            log.push_back(Change::of(self.grid(), stroke.cells()));
         }
-        self.0.revision.store(latest.snapshot.revision().0, Ordering::Release);
+        self.0.latest.store(Arc::new(after.clone()));
+        self.0.revision.store(after.revision().0, Ordering::Release);
         let regions = strokes.iter().map(|stroke| stroke.cells()).collect();
-        Ok(EditReport { before, after: latest.snapshot.clone(), regions })
+        Ok(EditReport { before, after, regions })
     }
 
     /// The revision now. This takes no lock.
@@ -171,10 +191,10 @@ impl Terrain {
     /// Gives `changed` boxes around every cell that was edited after `since`, and returns the
     /// revision that they lead up to. `changed` must not use the terrain.
     pub fn changes_since(&self, since: Revision, mut changed: impl FnMut(&Change)) -> Revision {
-        let latest = self.0.latest.read();
-        let now = latest.snapshot.revision();
-        match (latest.log.len() as u64).checked_sub(now.0.saturating_sub(since.0)) {
-            Some(seen) => latest.log.range(seen as usize..).for_each(changed),
+        let log = self.0.log.read();
+        let now = self.revision();
+        match (log.len() as u64).checked_sub(now.0.saturating_sub(since.0)) {
+            Some(seen) => log.range(seen as usize..).for_each(changed),
             None => {
                 self.grid().regions().for_each(|cells| changed(&Change::of(self.grid(), cells)))
             }
@@ -204,7 +224,7 @@ impl Terrain {
 
     /// See [`Snapshot::material_at`].
     pub fn material_at(&self, point: impl Into<WorldPoint>) -> MaterialId {
-        self.snapshot().material_at(point)
+        self.view().material_at(point)
     }
 
     /// See [`Snapshot::cast_ray`].
@@ -214,27 +234,27 @@ impl Terrain {
         direction: DVec3,
         max_distance: f64,
     ) -> Option<RayHit> {
-        self.snapshot().cast_ray(origin, direction, max_distance)
+        self.view().cast_ray(origin, direction, max_distance)
     }
 
     /// See [`Snapshot::surface_height`].
     pub fn surface_height(&self, place: impl Into<WorldPoint>) -> Option<f64> {
-        self.snapshot().surface_height(place)
+        self.view().surface_height(place)
     }
 
     /// See [`Snapshot::spawn_point`].
     pub fn spawn_point(&self, place: impl Into<WorldPoint>, radius: f64) -> Option<WorldPoint> {
-        self.snapshot().spawn_point(place, radius)
+        self.view().spawn_point(place, radius)
     }
 
     /// See [`Snapshot::sweep_box`].
     pub fn sweep_box(&self, bounds: &WorldBox, motion: DVec3) -> BoxSweep {
-        self.snapshot().sweep_box(bounds, motion)
+        self.view().sweep_box(bounds, motion)
     }
 
     /// See [`Snapshot::push_out_box`].
     pub fn push_out_box(&self, bounds: &WorldBox) -> Option<DVec3> {
-        self.snapshot().push_out_box(bounds)
+        self.view().push_out_box(bounds)
     }
 }
 

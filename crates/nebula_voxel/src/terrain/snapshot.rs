@@ -1,6 +1,7 @@
 //! A terrain at one moment: the source's cells seen through the edits.
 
-use super::base::{Base, Octant};
+use super::atlas::{Scout, Sight};
+use super::base::Base;
 use super::layers::{Layers, overlay_cell};
 use super::{Revision, Terrain, TerrainBuilder};
 use crate::archive::Archive;
@@ -169,10 +170,47 @@ impl Snapshot {
         self.grid().clip(region).try_for_each(|part| faces::visit(self, &part, &mut visit))
     }
 
-    /// As [`Voxels::content`], and quicker when asked again.
+    /// Lends a lookout for one query.
     #[inline]
-    pub(crate) fn octant_content(&self, octant: Octant) -> Content {
-        self.0.overlay(&octant.cells(), || self.0.base.octant_content(octant))
+    pub(crate) fn looking<T>(&self, query: impl FnOnce(Lookout) -> T) -> T {
+        let edits = (self.0.revision != Revision::default()).then_some(&self.0.edits);
+        self.0.base.scouting(|scout| query(Lookout { scout, edits, materials: self.materials() }))
+    }
+}
+
+/// Sees the source through the edits.
+pub(crate) struct Lookout<'a> {
+    scout: Scout<'a>,
+    edits: Option<&'a Layers>,
+    materials: &'a Materials,
+}
+
+impl<'a> Lookout<'a> {
+    /// For a cell of the grid.
+    #[inline(always)]
+    pub fn look(&mut self, cell: Cell) -> Sight<'a> {
+        match self.edits {
+            None => self.scout.look(cell),
+            Some(edits) => self.look_through(edits, cell),
+        }
+    }
+
+    #[inline(never)]
+    fn look_through(&mut self, Layers { built, cleared }: &Layers, cell: Cell) -> Sight<'a> {
+        let Some((material, level)) = built.plain_around(cell) else { return Sight::Unknown };
+        if material != MaterialId::AIR {
+            return Sight::Plain { is_solid: self.materials.get(material).solid, level };
+        }
+        let Some((mark, other)) = cleared.plain_around(cell) else { return Sight::Unknown };
+        let widest = level.min(other);
+        match if mark == MaterialId::AIR {
+            self.scout.look(cell)
+        } else {
+            Sight::Plain { is_solid: false, level }
+        } {
+            Sight::Plain { is_solid, level } => Sight::Plain { is_solid, level: level.min(widest) },
+            sight => sight,
+        }
     }
 }
 
@@ -229,16 +267,24 @@ impl Voxels for Snapshot {
         if cells.intersection(place).is_none() {
             return read(&self.solid_beside(&cells, place));
         }
-        let generated = base.brick(place.min);
-        match (built.leaf(place.min), cleared.leaf(place.min)) {
-            (Node::Uniform(MaterialId::AIR), Node::Uniform(MaterialId::AIR)) => {
-                read(generated.solid())
-            }
-            (built, cleared) => {
+        let is_edited = self.0.revision != Revision::default();
+        let (built, cleared) = if is_edited {
+            (built.leaf(place.min), cleared.leaf(place.min))
+        } else {
+            (&Node::AIR, &Node::AIR)
+        };
+        let over = |source: &Mask| match (built, cleared) {
+            (Node::Uniform(MaterialId::AIR), Node::Uniform(MaterialId::AIR)) => read(source),
+            _ => {
                 let hidden = cleared.filled().edited(Mask::EMPTY, built.filled());
-                read(&generated.solid().edited(&hidden, &built.solid(&base.materials)))
+                read(&source.edited(&hidden, &built.solid(&base.materials)))
             }
-        }
+        };
+        base.scouting(|mut scout| match scout.look(place.min) {
+            Sight::Plain { is_solid, .. } => over(if is_solid { Mask::FULL } else { Mask::EMPTY }),
+            Sight::Brick(solids) => over(&solids.cells),
+            Sight::Unknown => over(base.brick(place.min).solid()),
+        })
     }
 
     fn material(&self, cell: Cell) -> MaterialId {

@@ -1,0 +1,5 @@
+//! The whole library under strain.
+
+mod extremes;
+mod repeats;
+mod soak;
