@@ -5,7 +5,7 @@ use nebula_terrain::{rapier::prelude::*, *};
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let terrain = Terrain::new(Planet::EARTH.grid(1.0)?, Seeded::new(7));
     let start =
-        terrain.spawn_point(LatLon::new(30.0, 20.0).to_direction(), 1.0).ok_or("no ground")?;
+        terrain.spawn_point(LatLon::new(30.0, 70.0).to_direction(), 1.0).ok_or("no ground")?;
 
     let mut world = PhysicsWorld::new();
     let mut stepper = Stepper::new(&mut world, &terrain, Planet::EARTH.gravity, start);

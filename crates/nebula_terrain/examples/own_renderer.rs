@@ -28,7 +28,7 @@ impl Renderer {
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let terrain = Terrain::new(Planet::EARTH.grid(1.0)?, Seeded::new(7).with_sea(0.0));
     let ground =
-        terrain.spawn_point(LatLon::new(30.0, 20.0).to_direction(), 0.0).ok_or("no ground")?;
+        terrain.spawn_point(LatLon::new(30.0, 70.0).to_direction(), 0.0).ok_or("no ground")?;
     let (mut streamer, mut renderer) = (Streamer::new(&terrain), Renderer::default());
     for height in [1e7, 1e4, 2.0] {
         let viewer =
