@@ -82,7 +82,7 @@ fn convert(part: mesh::Mesh, materials: &Materials) -> Mesh {
         if last.0 != vertex.material {
             last = (vertex.material, materials.get(vertex.material_id()).linear_color());
         }
-        (Vec3::from(last.1) * f32::from(vertex.light) / f32::from(Vertex::FULL_LIGHT)).extend(1.0)
+        (Vec3::from(last.1) * vertex.openness()).extend(1.0)
     };
     let vertices = || part.vertices.iter();
     Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::RENDER_WORLD)
@@ -119,7 +119,7 @@ pub(crate) fn stream(
     mut stream: Local<Option<Stream>>,
 ) {
     let is_wanted = |stream: &Stream| {
-        !viewers.is_empty() && terrain.as_ref().is_some_and(|terrain| terrain.1.is(&stream.terrain))
+        !viewers.is_empty() && terrain.as_ref().is_some_and(|terrain| terrain.1.terrain().is_same(&stream.terrain))
     };
     let ended = stream
         .take_if(|stream| !is_wanted(stream))

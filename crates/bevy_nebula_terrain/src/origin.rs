@@ -2,9 +2,8 @@
 
 use crate::{TerrainViewer, VoxelTerrain};
 use bevy::ecs::system::SystemParam;
-use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
-use nebula_terrain::{OriginMove, WorldPoint};
+use nebula_terrain::{ExactPlaces, OriginMove, WorldPoint};
 
 /// The origin has moved, and every root entity with it. Subtract its shift from any position that you keep
 /// elsewhere.
@@ -19,27 +18,6 @@ pub struct IgnoresOrigin;
 #[derive(Resource, Default)]
 pub(crate) struct LedByPhysics;
 
-/// The exact places of things that have not moved since the origin last did. Far from the origin f32 rounds
-/// them, and this is how they come back to where they were.
-#[derive(Default)]
-pub(crate) struct ExactPlaces(HashMap<Entity, (Vec3, WorldPoint)>);
-
-impl ExactPlaces {
-    /// Where an entity goes. What it was is taken from `before`, which the last move filled.
-    pub fn shift(
-        &mut self,
-        before: &Self,
-        entity: Entity,
-        place: Vec3,
-        OriginMove { from, to }: OriginMove,
-    ) -> Vec3 {
-        let kept = before.0.get(&entity).filter(|(written, _)| *written == place);
-        let exact = kept.map_or(from + place.as_dvec3(), |&(_, exact)| exact);
-        self.0.insert(entity, ((exact - to).as_vec3(), exact));
-        (exact - to).as_vec3()
-    }
-}
-
 type IsMoved = (Without<ChildOf>, Without<VoxelTerrain>, Without<IgnoresOrigin>, Without<Camera2d>);
 
 #[derive(SystemParam)]
@@ -48,7 +26,7 @@ pub(crate) struct Origin<'w, 's> {
     globals: Query<'w, 's, &'static mut GlobalTransform>,
     children: Query<'w, 's, &'static Children>,
     viewers: Query<'w, 's, Entity, With<TerrainViewer>>,
-    places: Local<'s, ExactPlaces>,
+    places: Local<'s, ExactPlaces<Entity>>,
     moves: MessageWriter<'w, OriginMoved>,
 }
 
@@ -61,9 +39,10 @@ impl Origin<'_, '_> {
 
     /// Global transforms move at once, since physics reads them before they next propagate.
     pub fn shift(&mut self, terrain: &mut VoxelTerrain, moved: OriginMove) {
-        let before = std::mem::take(&mut *self.places);
-        for (root, mut transform) in &mut self.roots {
-            transform.translation = self.places.shift(&before, root, transform.translation, moved);
+        let roots = self.roots.iter().map(|(root, transform)| (root, transform.translation.as_dvec3()));
+        for (root, place) in self.places.shift(roots, moved, |place| place.as_vec3().as_dvec3()) {
+            let Ok((_, mut transform)) = self.roots.get_mut(root) else { continue };
+            transform.translation = place.as_vec3();
             if let Ok(mut global) = self.globals.get_mut(root) {
                 *global = (*transform).into();
             }
@@ -85,7 +64,7 @@ pub(crate) fn follow_viewer(mut terrain: Single<&mut VoxelTerrain>, mut origin: 
         std::iter::empty(),
         origin.viewer(&terrain),
     );
-    if let Some(moved) = due.filter(|_| terrain.is_planet()) {
+    if let Some(moved) = due.filter(|_| terrain.grid().is_planet()) {
         origin.shift(&mut terrain, moved);
     }
 }

@@ -108,7 +108,7 @@ fn attach(
     let is_current = |old: &Attached| {
         terrain
             .as_ref()
-            .is_some_and(|new| new.0 == old.entity && new.1.is(old.stepper.ground().terrain()))
+            .is_some_and(|new| new.0 == old.entity && new.1.terrain().is_same(old.stepper.ground().terrain()))
     };
     if let Some(mut old) = ground.0.take_if(|old| !is_current(old)) {
         old.stepper.ground_mut().detach(&mut context);
@@ -127,7 +127,7 @@ fn attach(
         user_data: entity.to_bits().into(),
     };
     let collider = Box::new(HybridOctreeCollider::with_settings(terrain.terrain(), settings));
-    let gravity = terrain.is_planet().then_some(context.settings.gravity);
+    let gravity = terrain.grid().is_planet().then_some(context.settings.gravity);
     ground.0 = Some(Attached {
         entity,
         stepper: Stepper::on(&mut context, collider, terrain.gravity)?,
@@ -150,7 +150,7 @@ fn begin_step(
         return;
     };
     stepper.set_viewer(origin.viewer(&terrain));
-    let outcome = if terrain.is_planet() && context.settings.physics_pipeline_active {
+    let outcome = if terrain.grid().is_planet() && context.settings.physics_pipeline_active {
         stepper.begin_step(&mut context, |context| context.step(&mut events))
     } else {
         stepper.ground_mut().update(&mut context).map(|()| None)

@@ -30,7 +30,7 @@ impl VoxelTerrain {
         Self { origin: origin.into(), ..self }
     }
 
-    /// Sets a planet's pull, in m/s² along up: −9.81 at first. It replaces the physics engine's own gravity,
+    /// Sets a planet's pull, in m/s² along up: −9.81 by default. It replaces the physics engine's own gravity,
     /// which a flat terrain leaves alone.
     pub fn with_gravity(self, gravity: f64) -> Self {
         Self { gravity, ..self }
@@ -77,15 +77,6 @@ impl VoxelTerrain {
         Transform::from_translation(self.to_local(point))
             .with_rotation(self.grid().up_frame(point).as_quat())
     }
-
-    pub(crate) fn is_planet(&self) -> bool {
-        self.grid().radius().is_some()
-    }
-
-    /// Only clones of a terrain share a grid.
-    pub(crate) fn is(&self, terrain: &Terrain) -> bool {
-        std::ptr::eq(self.grid(), terrain.grid())
-    }
 }
 
 /// Something is wrong with the terrain, such as damage in a saved world. It is logged too.
@@ -95,19 +86,19 @@ pub struct TerrainError(pub String);
 pub(crate) fn check(
     terrains: Query<Ref<VoxelTerrain>>,
     mut errors: MessageWriter<TerrainError>,
-    mut seen: Local<(usize, usize)>,
+    mut seen: Local<Option<(Terrain, usize)>>,
 ) {
+    seen.take_if(|(old, _)| !terrains.iter().any(|new| new.terrain.is_same(old)));
     if terrains.count() > 1 {
         errors.write(TerrainError(
             "there is more than one VoxelTerrain, so none is drawn or collides".into(),
         ));
     } else if let Ok(terrain) = terrains.single() {
-        let address = std::ptr::from_ref(terrain.grid()).addr();
-        *seen = if seen.0 == address { *seen } else { (address, 0) };
+        let (_, seen) = seen.get_or_insert_with(|| (terrain.terrain.clone(), 0));
         errors.write_batch(
             terrain
                 .terrain
-                .check_reads(&mut seen.1)
+                .check_reads(seen)
                 .err()
                 .map(|error| TerrainError(error.to_string())),
         );

@@ -1,6 +1,6 @@
 //! `nebula-terrain export`.
 
-use crate::output::Output;
+use crate::output::{Output, named};
 use anyhow::{Result, ensure};
 use indicatif::ParallelProgressIterator;
 use nebula_mesh::{Mesher, Selection, Viewer};
@@ -13,13 +13,13 @@ const MAX_DETAIL: f64 = 256.0;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A scene file. All its edits are made.
+    /// A scene file. Its edits are made, up to its last step.
     scene: PathBuf,
     /// Where the eye is, in world metres.
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = nebula_scene::parse_point)]
     eye: WorldPoint,
     /// The glTF file to write.
-    #[arg(long, value_name = "FILE.glb")]
+    #[arg(long, value_name = "FILE.glb", value_parser = named("glb"))]
     output: PathBuf,
     /// A cell that stands for several voxels is at least this many times its size from the eye.
     #[arg(long, default_value_t = 64.0)]

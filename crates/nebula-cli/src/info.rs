@@ -3,7 +3,7 @@
 use anyhow::Result;
 use nebula_io::{Import, WorldFile};
 use nebula_voxel::{
-    BrickCells, Cell, Georeference, HeightMap, MaterialId, Materials, Recipe, RegionBounds,
+    BrickCells, Cell, Georeference, HeightMap, IVec3, MaterialId, Materials, Recipe, RegionBounds,
     Snapshot,
 };
 use serde_json::{Value, json};
@@ -51,7 +51,7 @@ impl Description {
     }
 
     fn voxels(&mut self, voxels: u128, extent: RegionBounds) {
-        let (size, low) = (extent.size(), extent.min.0);
+        let (size, low) = (extent.size(), if voxels > 0 { extent.min.0 } else { IVec3::ZERO });
         self.add(
             &format!(
                 "{voxels} voxels in {} × {} × {} cells (Y up), from cell {low}\n",
@@ -131,7 +131,7 @@ impl Description {
 fn census(terrain: &Snapshot) -> Option<(u128, RegionBounds)> {
     let room = terrain.extent().next().unwrap_or_default();
     let bricks = RegionBounds::new(room.min.0 >> 4, (room.max.0 + BrickCells::SIDE - 1) >> 4);
-    let is_small = terrain.grid().radius().is_none()
+    let is_small = !terrain.grid().is_planet()
         && bricks.size().as_dvec3().element_product() * 4096.0 <= MAX_COUNTED;
     let filled = bricks.cells().map(|index| Cell(index.0 << 4)).flat_map(|min| {
         let brick = terrain.brick(min);

@@ -1,6 +1,6 @@
 //! `nebula-terrain run`.
 
-use crate::output::Output;
+use crate::output::{Output, named};
 use crate::progress;
 use crate::statistics::percentile;
 use anyhow::{Context, Result};
@@ -26,10 +26,10 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
     /// Draws the final state.
-    #[arg(long, value_name = "FILE.png")]
+    #[arg(long, value_name = "FILE.png", value_parser = named("png"))]
     picture: Option<PathBuf>,
-    /// Saves the terrain as the run leaves it. This may be the world that the scene opened.
-    #[arg(long, value_name = "WORLD.nebula", value_parser = world_name)]
+    /// Saves the terrain as the run leaves it. A saved world of that name is replaced.
+    #[arg(long, value_name = "WORLD.nebula", value_parser = named(WorldFile::EXTENSION))]
     save: Option<PathBuf>,
     /// Replaces the scene's collision strategy.
     #[arg(long, value_name = "NAME")]
@@ -37,12 +37,6 @@ pub struct Arguments {
     /// Threads for pictures, and for Rapier in a build with the `parallel` feature [default: all]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
-}
-
-fn world_name(text: &str) -> Result<PathBuf, &'static str> {
-    WorldFile::is_named(text.as_ref())
-        .then(|| text.into())
-        .ok_or("the name of a saved world ends in .nebula")
 }
 
 pub fn run(arguments: &Arguments) -> Result<String> {
@@ -79,10 +73,17 @@ pub fn run(arguments: &Arguments) -> Result<String> {
         output.write(|file| write_png(file, &simulation.picture()))?;
     }
     simulation.terrain().check_reads(&mut 0)?;
-    if let Some(world) = world {
-        world.save_with_progress(&simulation.terrain().snapshot(), progress::share("saving"))?;
+    let mut text = summary(&report)?;
+    let late = scene.edits.iter().filter(|edit| edit.step > scene.steps).count();
+    if late > 0 {
+        writeln!(text, "edits     {late} not made, since they come after the last step")?;
     }
-    if arguments.json { Ok(serde_json::to_string(&report)?) } else { Ok(summary(&report)?) }
+    if let Some(world) = world {
+        let how = if world.path().exists() { "over the world in" } else { "to" };
+        world.save_with_progress(&simulation.terrain().snapshot(), progress::share("saving"))?;
+        writeln!(text, "saved     {how} {}", world.path().display())?;
+    }
+    Ok(if arguments.json { serde_json::to_string(&report)? } else { text })
 }
 
 fn write_png(file: impl Write, picture: &Picture) -> Result<()> {

@@ -13,7 +13,7 @@ const MAX_SIDE: u32 = 8192;
 #[derive(clap::Parser)]
 #[command(name = "nebula-demo", version, allow_negative_numbers = true)]
 pub struct Arguments {
-    /// A scene, a voxel model or a height map [default: an Earth-sized planet]
+    /// A scene, a saved world, a voxel model, a Minecraft world or a height map [default: an Earth-sized planet]
     pub file: Option<PathBuf>,
     /// Draws one frame in full detail to this PNG file, with no window.
     #[arg(long, value_name = "FILE.png")]

@@ -67,12 +67,7 @@ fn of_heights(map: HeightMap) -> Result<Scene> {
 
 /// The scene's own camera, or a view of its bodies, or else of its world.
 pub fn first_view(scene: &Scene, terrain: &Terrain) -> Camera {
-    let (grid, bodies) = (&scene.grid, scene.bodies.iter().map(|body| body.position));
-    let things = WorldBox::enclosing(
-        bodies
-            .chain(scene.characters.iter().map(|character| character.position))
-            .map(|place| place.0),
-    );
+    let (grid, things) = (&scene.grid, scene.spread());
     let world = terrain.snapshot().extent().next().map(|cells| grid.bounding_box(&cells));
     let is_small = |bounds: &WorldBox| {
         (0.0..grid.radius().unwrap_or(WIDEST * grid.voxel_size()) / 2.0)

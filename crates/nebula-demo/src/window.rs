@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use nebula_terrain::mesh::Streamer;
 use std::sync::Arc;
 use std::time::Instant;
-use wgpu::CurrentSurfaceTexture::{Suboptimal, Success};
+use wgpu::CurrentSurfaceTexture::{Lost, Outdated, Suboptimal, Success};
 use winit::application::ApplicationHandler;
 use winit::event::{
     DeviceEvent, DeviceId, ElementState, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent,
@@ -22,6 +22,7 @@ const SENSITIVITY: f64 = 0.0025;
 
 struct Screen {
     window: Arc<Window>,
+    instance: wgpu::Instance,
     surface: wgpu::Surface<'static>,
     configuration: wgpu::SurfaceConfiguration,
     gpu: Gpu,
@@ -77,7 +78,7 @@ impl Screen {
         surface.configure(&gpu.device, &configuration);
         let (renderer, hud) =
             (Renderer::new(&gpu, game.terrain(), format), Hud::new(&gpu, &window, format));
-        Ok(Self { window, surface, configuration, gpu, renderer, hud })
+        Ok(Self { window, instance, surface, configuration, gpu, renderer, hud })
     }
 
     fn draw(&mut self, game: &Game, streamer: &mut Streamer, seconds: f64) {
@@ -90,8 +91,11 @@ impl Screen {
             [self.configuration.width, self.configuration.height] = size;
             self.surface.configure(&self.gpu.device, &self.configuration);
         }
-        let (Success(frame) | Suboptimal(frame)) = self.surface.get_current_texture() else {
-            return self.surface.configure(&self.gpu.device, &self.configuration);
+        let frame = match self.surface.get_current_texture() {
+            Success(frame) | Suboptimal(frame) => frame,
+            Outdated => return self.surface.configure(&self.gpu.device, &self.configuration),
+            Lost => return self.renew_surface(),
+            _ => return,
         };
         let target = frame.texture.create_view(&wgpu::TextureViewDescriptor {
             format: Some(self.configuration.view_formats[0]),
@@ -106,6 +110,14 @@ impl Screen {
             &game.notice,
         );
         self.gpu.queue.present(frame);
+    }
+
+    /// If this fails, the next frame tries again.
+    fn renew_surface(&mut self) {
+        if let Ok(surface) = self.instance.create_surface(self.window.clone()) {
+            self.surface = surface;
+            self.surface.configure(&self.gpu.device, &self.configuration);
+        }
     }
 
     /// Returns whether it has the mouse now.

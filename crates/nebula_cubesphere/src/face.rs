@@ -77,7 +77,7 @@ impl CubeFace {
 
     /// The face beyond a side, its own side at that edge, and whether the two faces count along
     /// the edge in opposite directions.
-    pub fn adjacent(self, side: Side) -> (Self, Side, bool) {
+    pub(crate) fn adjacent(self, side: Side) -> (Self, Side, bool) {
         let face = Self::ALL.into_iter().find(|face| face.axes()[2] == self.toward(side));
         let face = face.expect("every direction is the normal of a face");
         let entry = Side::ALL.into_iter().find(|&entry| face.toward(entry) == self.axes()[2]);

@@ -109,7 +109,7 @@ impl QuadNode {
     }
 
     /// The leaves that touch one of its sides.
-    pub fn leaves_along(&self, side: Side) -> impl Iterator<Item = ChunkAddress> {
+    pub(crate) fn leaves_along(&self, side: Side) -> impl Iterator<Item = ChunkAddress> {
         let edge = move |address: ChunkAddress| {
             ([address.x, address.y][side.axis()] + u32::from(side.is_max())) << address.lod
         };

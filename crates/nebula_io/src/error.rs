@@ -30,6 +30,12 @@ pub enum Fault {
     /// A folder is read as a Minecraft world.
     #[error("it is a folder, and has no Minecraft regions such as region/r.0.0.mca")]
     NoRegions,
+    /// It may be a part of the world, or an old copy of one.
+    #[error("{} is not named like r.0.0.mca; rename it, or move it out of the world", .0.display())]
+    StrayRegion(PathBuf),
+    /// Some of its blocks are left out.
+    #[error("it is a sparse TIFF; write it out in full, as `gdal_translate` does by default")]
+    SparseTiff,
     /// Blocks had no names then.
     #[error(
         "it was saved before Minecraft 1.13; open the world in a later version and choose Optimize World"

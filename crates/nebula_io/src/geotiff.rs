@@ -38,6 +38,15 @@ pub(crate) fn read(bytes: &[u8], progress: &mut dyn FnMut(f64)) -> Result<Height
             "it does not have a single band of 8 bits or more",
         ));
     }
+    for tag in [Tag::StripByteCounts, Tag::TileByteCounts] {
+        if file
+            .find_tag_unsigned_vec::<u64>(tag)
+            .map_err(damaged)?
+            .is_some_and(|counts| counts.contains(&0))
+        {
+            return Err(Fault::SparseTiff);
+        }
+    }
     let void = file
         .find_tag(Tag::GdalNodata)
         .and_then(|tag| tag.map(|text| text.into_string()).transpose())
@@ -59,9 +68,11 @@ pub(crate) fn read(bytes: &[u8], progress: &mut dyn FnMut(f64)) -> Result<Height
 }
 
 fn samples(image: DecodingResult, void: Option<f64>) -> Vec<f32> {
-    // Files often round the mark for f32 samples, so it is compared at that precision.
+    // Files often give six digits of a mark at the end of f32's range, and f64's end is infinite in f32.
+    let mark = void.map_or(f32::NAN, |void| void as f32);
+    let slack = if mark.abs() > 1e30 && mark.is_finite() { mark.abs() * 1e-5 } else { 0.0 };
     let sample =
-        |value: f32| if void.is_some_and(|void| void as f32 == value) { f32::NAN } else { value };
+        |value: f32| if value == mark || (value - mark).abs() <= slack { f32::NAN } else { value };
     macro_rules! convert {
         ($($kind:ident)*) => {
             match image {

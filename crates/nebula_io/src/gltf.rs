@@ -1,7 +1,8 @@
 //! Meshes as binary glTF.
 
-use nebula_mesh::{ChunkMesh, Indices, Mesh, Vertex};
+use nebula_mesh::{ChunkMesh, Indices, Mesh};
 use nebula_voxel::Materials;
+use nebula_voxel::glam::Vec3;
 use serde_json::{Value, json};
 use std::io::{Error, ErrorKind, Result, Write};
 
@@ -32,8 +33,8 @@ pub fn write_glb(mut file: impl Write, meshes: &[ChunkMesh], materials: &Materia
             (chunk.key.address, chunk.key.slab.map_or("relief".into(), |slab| slab.to_string()));
         let name =
             format!("{kind} {:?} {} {} {} {slab}", address.face, address.lod, address.x, address.y);
-        lists.nodes.push(json!({ "name": name, "mesh": lists.meshes.len(), "translation": chunk.anchor.0.to_array() }));
-        length = lists.add(&name, mesh, usize::from(*kind == "water"), length);
+        lists.nodes.push(json!({ "name": name, "mesh": lists.meshes.len(), "translation": chunk.anchor.0.as_vec3().as_dvec3().to_array() }));
+        length = lists.add(&name, mesh, remainder(chunk), usize::from(*kind == "water"), length);
     }
     let mut text = serde_json::to_vec(&lists.document(length))?;
     text.resize(text.len().next_multiple_of(4), b' ');
@@ -52,18 +53,17 @@ pub fn write_glb(mut file: impl Write, meshes: &[ChunkMesh], materials: &Materia
     let linear = Vec::from_iter(
         (0..=u16::MAX).map(|id| materials.get(nebula_voxel::MaterialId(id)).linear_color()),
     );
-    for (.., mesh) in parts {
+    for (chunk, _, mesh) in parts {
         let mut bytes =
             Vec::with_capacity(mesh.vertices.len() * STRIDE + mesh.triangle_count() * 12);
         for vertex in &mesh.vertices {
-            let numbers = vertex
-                .position
+            let numbers = (Vec3::from(vertex.position) + remainder(chunk))
+                .to_array()
                 .into_iter()
                 .chain(vertex.unit_normal().to_array())
                 .chain(vertex.uv.map(f32::from));
-            let light = f32::from(vertex.light) / f32::from(Vertex::FULL_LIGHT);
             let color = linear[usize::from(vertex.material)]
-                .map(|part| part * light)
+                .map(|part| part * vertex.openness())
                 .into_iter()
                 .chain([1.0]);
             bytes.extend(numbers.flat_map(f32::to_le_bytes));
@@ -78,6 +78,11 @@ pub fn write_glb(mut file: impl Write, meshes: &[ChunkMesh], materials: &Materia
         file.write_all(&bytes)?;
     }
     file.flush()
+}
+
+/// Readers keep a translation in f32, which on a planet would part the chunks. The vertices carry what it drops.
+fn remainder(chunk: &ChunkMesh) -> Vec3 {
+    (chunk.anchor.0 - chunk.anchor.0.as_vec3().as_dvec3()).as_vec3()
 }
 
 /// The format's name for a mesh's indices, and the size of one.
@@ -96,11 +101,19 @@ struct Lists {
 
 impl Lists {
     /// Describes a mesh whose bytes start at `offset`, and returns where they end.
-    fn add(&mut self, name: &str, mesh: &Mesh, material: usize, offset: usize) -> usize {
+    fn add(
+        &mut self,
+        name: &str,
+        mesh: &Mesh,
+        shift: Vec3,
+        material: usize,
+        offset: usize,
+    ) -> usize {
         let (first, view, count) = (self.accessors.len(), self.views.len(), mesh.vertices.len());
         let bound = |pick: fn(f32, f32) -> f32| {
-            [0, 1, 2]
-                .map(|axis| mesh.vertices.iter().map(|vertex| vertex.position[axis]).reduce(pick))
+            [0, 1, 2].map(|axis| {
+                mesh.vertices.iter().map(|vertex| vertex.position[axis] + shift[axis]).reduce(pick)
+            })
         };
         self.views.extend([
             json!({ "buffer": 0, "byteOffset": offset, "byteLength": count * STRIDE, "byteStride": STRIDE, "target": 34962 }),

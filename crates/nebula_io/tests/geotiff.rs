@@ -90,3 +90,20 @@ fn a_broken_file_gets_a_message_and_never_a_panic() {
     });
     assert!(refused.count() > 5000);
 }
+
+#[test]
+fn a_rounded_mark_for_voids_is_found_and_a_sparse_file_is_refused() {
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    let mut encoder = TiffEncoder::new(&mut bytes).unwrap();
+    let mut image = encoder.new_image::<colortype::Gray32Float>(2, 2).unwrap();
+    image.encoder().write_tag(Tag::GdalNodata, "-3.40282e+38").unwrap();
+    image.write_data(&[1.0, f32::MIN, 2.0, 3.0]).unwrap();
+    let mut bytes = bytes.into_inner();
+    assert_eq!(read(&bytes).unwrap().range(), (1.0, 3.0));
+
+    // The entry for the strip's length: tag 279, one 32-bit number, 16.
+    let entry = [23, 1, 4, 0, 1, 0, 0, 0, 16];
+    let at = bytes.windows(entry.len()).position(|found| found == entry).unwrap();
+    bytes[at + 8] = 0;
+    assert!(read(&bytes).unwrap_err().contains("sparse"));
+}

@@ -190,3 +190,34 @@ fn what_cannot_be_read_truly_is_refused_by_name() {
     (1..1024).for_each(|index| shared.copy_within(..4, 4 * index));
     assert!(refusal(&shared).contains("overlap"));
 }
+
+#[test]
+fn every_spelling_of_a_palette_entry_is_read() {
+    let stone = "minecraft:stone";
+    for entry in
+        [nbt!(stone), nbt!({ "": stone }), nbt!({ "id": stone, "properties": { "lit": "true" } })]
+    {
+        let chunk = nbt!({ "xPos": 0, "zPos": 0, "sections": [{ "Y": 0_i8, "block_states": { "palette": [entry] } }] });
+        let cube =
+            model(Format::Mca.read(&region(2, &[fastnbt::to_bytes(&chunk).unwrap()])).unwrap())
+                .cube;
+        assert_eq!((cube.count(), cube.get(Cell::default())), (4096, MaterialId::ROCK));
+    }
+}
+
+#[test]
+fn a_renamed_region_in_a_world_is_named_and_a_hidden_file_is_passed_over() {
+    let (world, bytes) =
+        (tempfile::tempdir().unwrap(), region(2, &[of_one_block([0; 3], "stone")]));
+    let write = |name: &str, bytes: &[u8]| std::fs::write(world.path().join(name), bytes).unwrap();
+    write("r.0.0.mca", &bytes);
+    write("._r.0.0.mca", b"attributes");
+    assert_eq!(model(nebula_io::load(world.path()).unwrap()).cube.count(), 4096);
+    write("r.0.1 (1).mca", &bytes);
+    assert!(
+        nebula_io::load(world.path())
+            .unwrap_err()
+            .to_string()
+            .contains("r.0.1 (1).mca is not named like")
+    );
+}

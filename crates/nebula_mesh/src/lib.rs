@@ -27,7 +27,9 @@ mod viewer;
 
 pub use chunk::Chunk;
 pub use mesh::{ChunkMesh, Indices, Mesh, MeshKey, Vertex};
-pub use meshing::{Mesher, Quad, QuadMerger};
+pub use meshing::Mesher;
+#[doc(hidden)]
+pub use meshing::{Quad, QuadMerger};
 pub use selection::{Changes, Selection};
 pub use streaming::{Job, MeshChanges, Streamer, StreamerSettings, Workers};
 pub use viewer::{Frustum, Viewer};

@@ -31,6 +31,11 @@ impl Vertex {
         normal.to_array().map(|part| (part * 127.0 + 0.5f64.copysign(part)) as i8)
     }
 
+    /// Its light as a share of [`Self::FULL_LIGHT`], to multiply its colour by.
+    pub fn openness(&self) -> f32 {
+        f32::from(self.light) / f32::from(Self::FULL_LIGHT)
+    }
+
     /// Its normal as a unit vector.
     pub fn unit_normal(&self) -> Vec3 {
         Vec3::from(self.normal.map(f32::from)).normalize_or_zero()

@@ -172,13 +172,8 @@ impl Selection {
         if self.terrain.revision() == self.snapshot.revision() {
             return;
         }
-        // The snapshot is taken first, so that the changes cover at least all that it shows.
-        let (before, mut changes) =
-            (std::mem::replace(&mut self.snapshot, self.terrain.snapshot()), Vec::new());
-        let grid = self.terrain.grid();
-        self.terrain.changes_since(before.revision(), |change| {
-            changes.extend(grid.grown(&change.cells, EDIT_REACH))
-        });
+        let (grid, edited) = (self.terrain.grid(), self.terrain.catch_up(&mut self.snapshot));
+        let changes = Vec::from_iter(edited.iter().flat_map(|cells| grid.grown(cells, EDIT_REACH)));
         let mut pending = Vec::from_iter(grid.faces().iter().map(|&face| ChunkAddress::root(face)));
         while let Some(address) = pending.pop() {
             let is_changed = grid.chunk_cells(address).is_some_and(|cells| {
@@ -230,7 +225,7 @@ impl Selection {
 
     /// The nodes that must be split for this one to be: its parent, and those of its neighbours.
     fn supports(&self, address: ChunkAddress) -> impl Iterator<Item = ChunkAddress> + use<> {
-        let is_planet = self.terrain.grid().radius().is_some();
+        let is_planet = self.terrain.grid().is_planet();
         // The other two neighbours are its siblings.
         let outward = [Side::ALL[address.x as usize % 2], Side::ALL[2 + address.y as usize % 2]];
         let beside = outward

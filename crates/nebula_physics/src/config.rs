@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 /// The widest chunk or region is 2^this cells.
 const MAX_LEVEL: u32 = 10;
 
-/// How a world is simulated.
+/// How a world is simulated. The library reads the strategy and its settings; the first three fields are for
+/// whoever makes and steps the Rapier world.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct PhysicsConfig {
@@ -88,11 +89,22 @@ pub(crate) struct Loading {
 }
 
 impl ChunkedConfig {
+    /// The default chunk size, in voxels.
+    pub const CHUNK_VOXELS: i32 = 16;
+
+    /// The default load radius, in voxels.
+    pub const RADIUS_VOXELS: f64 = 4.0;
+
+    /// Workers make the chunks that a body will need within this many seconds.
+    pub const LOOK_AHEAD: f64 = 0.5;
+
     /// `side`, in cells, replaces the chunk size.
     pub(crate) fn loading(&self, grid: &Grid, side: Option<i32>) -> Result<Loading, Error> {
         let cell = grid.voxel_size();
-        let (size, radius) =
-            (self.chunk_size.unwrap_or(16.0 * cell), self.load_radius.unwrap_or(4.0 * cell));
+        let (size, radius) = (
+            self.chunk_size.unwrap_or(f64::from(Self::CHUNK_VOXELS) * cell),
+            self.load_radius.unwrap_or(Self::RADIUS_VOXELS * cell),
+        );
         let fits = size > 0.0 && (size / cell).round() <= f64::from(1 << MAX_LEVEL);
         Error::unless(fits, "chunk_size", "positive and at most 1,024 voxels", size)?;
         let side = side.unwrap_or((size / cell).round().max(1.0) as i32);

@@ -179,3 +179,38 @@ fn a_body_that_falls_off_the_world_is_no_error() {
     let height = |body| stepper.position(&world.bodies, body).unwrap().0.y;
     assert!((height(stays) - 0.5).abs() < 0.001 && height(falls) < -15_000.0);
 }
+
+#[test]
+fn a_sleeper_whose_shelf_is_removed_falls_though_the_origin_moves() {
+    let ((terrain, site), mut world) = (earth(), PhysicsWorld::new());
+    let mut stepper = Stepper::new(&mut world, &terrain, -9.81, site);
+    let at = |y: f32| stepper.upright(site) * Pose::translation(0.0, y, 0.0);
+    let unit_box = || ColliderBuilder::cuboid(0.5, 0.5, 0.5);
+    let shelf = world.insert_collider(unit_box().position(at(4.0)), None);
+    let body = world.insert(RigidBodyBuilder::dynamic().pose(at(5.0)), unit_box()).0;
+    (0..90).for_each(|_| _ = stepper.step(&mut world).unwrap());
+    assert!(world.bodies[body].is_sleeping());
+    world.remove_collider(shelf);
+    stepper.move_origin(&mut world, site + DVec3::X * 100.0, PhysicsWorld::step);
+    (0..120).for_each(|_| _ = stepper.step(&mut world).unwrap());
+    assert!((stepper.position(&world.bodies, body).unwrap() - site).length() < 0.6);
+}
+
+#[test]
+fn a_soft_body_on_a_planet_keeps_its_gravity_scale_and_its_targets() {
+    let ((terrain, site), mut world) = (earth(), PhysicsWorld::new());
+    let mut stepper = Stepper::new(&mut world, &terrain, -9.81, site);
+    let corner = (stepper.upright(site) * Pose::translation(0.0, 9.0, 0.0)).translation;
+    let cloth =
+        |at| SoftBodyBuilder::cloth(at, Vector::X * 0.2, Vector::Z * 0.2, 4, 4).gravity_scale(0.0);
+    let [free, pinned] = [corner, corner + 3.0].map(|at| world.insert_soft_body(cloth(at)));
+    let [start, target] = [corner, corner + 3.1].map(|place| stepper.to_world(place));
+    world.soft_bodies[pinned].set_particle_pinned(0, true);
+    world.soft_bodies[pinned].set_particle_kinematic_target(0, corner + 3.1);
+    stepper.move_origin(&mut world, site + DVec3::X * 100.0, PhysicsWorld::step);
+    (0..30).for_each(|_| _ = stepper.step(&mut world).unwrap());
+    for (body, place) in [(free, start), (pinned, target)] {
+        let miss = stepper.to_world(world.soft_bodies[body].particle_position(0)) - place;
+        assert!(miss.length() < 0.01, "{miss}");
+    }
+}

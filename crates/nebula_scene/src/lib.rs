@@ -41,6 +41,7 @@ pub use scene::{Body, Camera, Character, Controller, Form, Push, Ray, Scene, Tim
 #[path = "."]
 pub mod f32 {
     use nebula_physics::f32 as physics;
+    mod builders;
     mod walker;
 
     fn model_shape(model: &crate::BodyModel) -> physics::rapier::prelude::SharedShape {
@@ -54,6 +55,7 @@ pub mod f32 {
 #[path = "."]
 pub mod f64 {
     use nebula_physics::f64 as physics;
+    mod builders;
     mod walker;
 
     fn model_shape(model: &crate::BodyModel) -> physics::rapier::prelude::SharedShape {

@@ -1,14 +1,13 @@
 //! Steps a scene in Rapier.
 
+use super::builders::{collider, rigid_body};
 use super::physics::rapier::prelude::*;
-use super::physics::shapes::convert::{
-    narrow, narrow_real, narrow_rotation, wide, wide_real, wide_rotation,
-};
+use super::physics::shapes::convert::{narrow, narrow_real, wide, wide_real, wide_rotation};
 use super::physics::{self, ColliderSettings, PhysicsError, Stepper, WorldCollider};
 use super::walker::Walker;
 use crate::picture::{self, BodyHit};
 use crate::{
-    BodyState, CharacterState, Form, Picture, RayState, Report, RunError, Scene, Simulation, report,
+    BodyState, CharacterState, Picture, RayState, Report, RunError, Scene, Simulation, report,
 };
 use nebula_voxel::{DVec3, Terrain, WorldBox, WorldPoint};
 use web_time::Instant;
@@ -276,12 +275,7 @@ fn describe(error: &PhysicsError) -> String {
 
 /// In f32, the middle of the bodies, unless the world's own origin is about as good.
 fn first_origin(scene: &Scene) -> WorldPoint {
-    let places = scene
-        .bodies
-        .iter()
-        .map(|body| body.position)
-        .chain(scene.characters.iter().map(|character| character.position));
-    let spread = WorldBox::enclosing(places.map(|place| place.0));
+    let spread = scene.spread();
     let is_far = spread.center().abs().max_element() > NEAR.max(spread.size().max_element() / 4.0);
     let is_f32 = size_of::<Real>() == 4;
     if is_f32 && is_far && spread.center().is_finite() {
@@ -289,37 +283,4 @@ fn first_origin(scene: &Scene) -> WorldPoint {
     } else {
         WorldPoint::default()
     }
-}
-
-fn rigid_body(body: &crate::Body, stepper: &Stepper) -> RigidBodyBuilder {
-    let locked =
-        if body.lock_rotations { LockedAxes::ROTATION_LOCKED } else { LockedAxes::empty() };
-    RigidBodyBuilder::dynamic()
-        .pose(Pose::from_parts(stepper.to_local(body.position), narrow_rotation(body.rotation)))
-        .linvel(narrow(body.velocity))
-        .angvel(narrow(body.spin))
-        .angular_damping(narrow_real(body.angular_damping))
-        .can_sleep(body.can_sleep)
-        .locked_axes(locked)
-}
-
-fn collider(body: &crate::Body) -> ColliderBuilder {
-    let real = narrow_real;
-    let builder = match body.form {
-        Form::Cuboid { half_extents: half } => {
-            ColliderBuilder::cuboid(real(half.x), real(half.y), real(half.z))
-        }
-        Form::Model(ref model) => ColliderBuilder::new(super::model_shape(model)),
-        Form::Ball { radius } => ColliderBuilder::ball(real(radius)),
-        Form::Capsule { half_height, radius } => {
-            ColliderBuilder::capsule_y(real(half_height), real(radius))
-        }
-        Form::Cylinder { half_height, radius } => {
-            ColliderBuilder::cylinder(real(half_height), real(radius))
-        }
-        Form::Cone { half_height, radius } => {
-            ColliderBuilder::cone(real(half_height), real(radius))
-        }
-    };
-    builder.friction(real(body.friction)).restitution(real(body.restitution))
 }

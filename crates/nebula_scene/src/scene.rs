@@ -4,7 +4,7 @@ use crate::{BodyModel, Error, Loading, RunError, Simulation, is_same_file};
 use nebula_io::WorldFile;
 use nebula_physics::{CharacterSettings, PhysicsConfig, Precision};
 use nebula_voxel::glam::DQuat;
-use nebula_voxel::{DVec3, Edit, Grid, Materials, Snapshot, Source, Terrain, WorldPoint};
+use nebula_voxel::{DVec3, Edit, Grid, Materials, Snapshot, Source, Terrain, WorldBox, WorldPoint};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -231,7 +231,14 @@ impl Scene {
         let unreadable = |cause: std::io::Error| Error {
             path: path.into(),
             line: None,
-            cause: cause.to_string(),
+            cause: match cause.kind() {
+                std::io::ErrorKind::InvalidData => {
+                    "it is not UTF-8 text. Save a scene as UTF-8, and name a world or a \
+                    model in it with `file` under [world.source]"
+                        .into()
+                }
+                _ => cause.to_string(),
+            },
         };
         crate::file::parse(&std::fs::read_to_string(path).map_err(unreadable)?, path, loading)
     }
@@ -242,6 +249,12 @@ impl Scene {
     /// As [`Self::load`].
     pub fn parse(text: &str, path: &Path) -> Result<Self, Error> {
         crate::file::parse(text, path, &Loading::default())
+    }
+
+    /// The box around the places where its bodies and characters start.
+    pub fn spread(&self) -> WorldBox {
+        let characters = self.characters.iter().map(|character| character.position.0);
+        WorldBox::enclosing(self.bodies.iter().map(|body| body.position.0).chain(characters))
     }
 
     /// A fresh terrain with none of the edits.

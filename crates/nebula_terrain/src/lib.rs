@@ -2,7 +2,14 @@
 
 pub use nebula_cubesphere as cubesphere;
 pub use nebula_mesh as mesh;
-pub use nebula_voxel::*;
+pub use nebula_voxel::{
+    BoxSweep, BrickCells, Cell, Change, Column, Cube, CubeBuilder, DVec3, Edit, EditReport,
+    EditShape, Error, ExactPlaces, F32_REACH, Face, FaceInfo, Flooded, Georeference, Grid,
+    GridPoint, HeightMap, IVec3, LatLon, Level, LocalPoint, Material, MaterialId, Materials,
+    MergedFace, OriginMove, Planet, RayHit, Recipe, RegionBounds, Relief, Revision, Seeded,
+    Snapshot, Source, Stamp, Surface, Survey, Terrain, TerrainBuilder, Vertical, WorldBox,
+    WorldPoint, convex, glam,
+};
 
 #[cfg(feature = "io")]
 pub use nebula_io as io;

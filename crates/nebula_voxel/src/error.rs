@@ -70,6 +70,7 @@ impl Error {
     ///
     /// # Errors
     /// If it does not.
+    #[doc(hidden)]
     pub fn unless(
         holds: bool,
         name: &'static str,

@@ -13,6 +13,7 @@
 //! # Ok::<(), nebula_voxel::Error>(())
 //! ```
 
+#[doc(hidden)]
 pub mod archive;
 mod boxes;
 mod brick;
@@ -20,6 +21,7 @@ pub mod convex;
 mod cube;
 mod edit;
 mod error;
+mod face;
 mod faces;
 mod grid;
 mod material;
@@ -31,21 +33,32 @@ mod source;
 mod space;
 mod terrain;
 mod window;
+mod world_box;
 
 pub use brick::BrickCells;
 pub use cube::{Cube, CubeBuilder};
 pub use edit::{Edit, EditReport, EditShape, Stamp};
 pub use error::Error;
-pub use faces::{FaceInfo, MergedFace, take_rectangles};
+pub use face::Face;
+pub use faces::{FaceInfo, MergedFace};
 pub use glam::{self, DVec3, IVec3};
 pub use grid::{Grid, Vertical};
 pub use material::{Material, MaterialId, Materials, Surface};
-pub use origin::{F32_REACH, OriginMove};
+pub use origin::{ExactPlaces, F32_REACH, OriginMove};
 pub use planet::Planet;
-pub use query::{BoxSweep, Phase, RayHit, RayStop};
+pub use query::{BoxSweep, RayHit};
 pub use region::RegionBounds;
 pub use source::{
     Column, Flooded, Georeference, HeightMap, Level, Recipe, Relief, Seeded, Source, Survey,
 };
-pub use space::{Cell, Face, GridPoint, LatLon, LocalPoint, WorldBox, WorldPoint};
-pub use terrain::{CellBlock, Change, Layer, Revision, Snapshot, Terrain, TerrainBuilder};
+pub use space::{Cell, GridPoint, LatLon, LocalPoint, WorldPoint};
+pub use terrain::{Change, Revision, Snapshot, Terrain, TerrainBuilder};
+pub use world_box::WorldBox;
+
+// For the other crates of this library.
+#[doc(hidden)]
+pub use {
+    faces::take_rectangles,
+    query::{Phase, RayStop},
+    terrain::{CellBlock, Layer},
+};

@@ -1,6 +1,8 @@
 //! Where the origin of an f32 engine should be, in a world too large for f32.
 
 use crate::{DVec3, Grid, WorldBox, WorldPoint};
+use std::collections::HashMap;
+use std::hash::Hash;
 
 /// Within this many metres on each axis, f32 places a body to a quarter of a millimetre.
 pub const F32_REACH: f64 = 4096.0;
@@ -50,5 +52,38 @@ impl OriginMove {
         let shift = if half + 1.0 < F32_REACH { middle.round() } else { middle };
         // No origin suits bodies that are too far apart, and this one at least suits some.
         (has_strayed && half <= F32_REACH).then(|| Self { from, to: from + shift })
+    }
+}
+
+/// The exact places of things that have not moved since the origin last did. Far from the origin f32 rounds
+/// them, and this is how they come back to where they were.
+#[derive(Debug)]
+pub struct ExactPlaces<K>(HashMap<K, (DVec3, WorldPoint)>);
+
+impl<K> Default for ExactPlaces<K> {
+    fn default() -> Self {
+        Self(HashMap::new())
+    }
+}
+
+impl<K: Copy + Eq + Hash> ExactPlaces<K> {
+    /// Where a thing is that an engine holds at `local` from `origin`.
+    pub fn get(&self, key: K, local: DVec3, origin: WorldPoint) -> WorldPoint {
+        let kept = self.0.get(&key).filter(|(written, _)| *written == local);
+        kept.map_or(origin + local, |&(_, exact)| exact)
+    }
+
+    /// Gives each of `things` its place from the new origin, as `round` leaves it, and forgets all others.
+    pub fn shift(
+        &mut self,
+        things: impl Iterator<Item = (K, DVec3)>,
+        moved: OriginMove,
+        round: impl Fn(DVec3) -> DVec3,
+    ) -> Vec<(K, DVec3)> {
+        let exact = things.map(|(key, local)| (key, self.get(key, local, moved.from)));
+        let places =
+            Vec::from_iter(exact.map(|(key, exact)| (key, (round(exact - moved.to), exact))));
+        self.0 = places.iter().copied().collect();
+        places.into_iter().map(|(key, (local, _))| (key, local)).collect()
     }
 }

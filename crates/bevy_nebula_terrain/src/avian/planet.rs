@@ -16,7 +16,7 @@ pub(super) fn pull(
     mut own_gravity: Local<Option<Vec3>>,
     mut bodies: Query<(Forces, Option<&GravityScale>), Without<Sleeping>>,
 ) {
-    let Some(terrain) = terrain.filter(|terrain| terrain.is_planet()) else {
+    let Some(terrain) = terrain.filter(|terrain| terrain.grid().is_planet()) else {
         return own_gravity.take().into_iter().for_each(|own| gravity.0 = own);
     };
     // Any change to it wakes every body.
@@ -59,7 +59,7 @@ pub(super) fn move_origin(
             origin.viewer(&terrain),
         )
     };
-    let Some(moved) = terrain.is_planet().then(due).flatten() else { return };
+    let Some(moved) = terrain.grid().is_planet().then(due).flatten() else { return };
     let before = std::mem::take(&mut *places);
     for (entity, mut position, _, sleeps) in &mut things {
         position.0 = places.shift(&before, entity, position.0, moved);

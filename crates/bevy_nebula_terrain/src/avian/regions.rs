@@ -10,9 +10,7 @@ use bevy::prelude::*;
 use nebula_terrain::regions::{ActiveRegionTracker, Interest, RegionCache, RegionId, RegionSpan};
 use nebula_terrain::{ChunkedConfig, Terrain, TerrainShape, VoxelTerrainCollider, WorldBox};
 
-/// The width of a region, and how far past a body its ground is loaded, in voxels.
-const SIDE: i32 = 16;
-const RADIUS: f64 = 4.0;
+const SIDE: i32 = ChunkedConfig::CHUNK_VOXELS;
 
 /// A piece of the terrain's ground in Avian. Collision events and ray hits name these entities.
 #[derive(Component, Clone, Copy, Debug)]
@@ -43,7 +41,7 @@ impl Regions {
             tracker: ActiveRegionTracker::new(
                 terrain.grid(),
                 SIDE,
-                RADIUS * terrain.grid().voxel_size(),
+                ChunkedConfig::RADIUS_VOXELS * terrain.grid().voxel_size(),
             ),
             cache: RegionCache::new(terrain, SIDE, ChunkedConfig::default().cache_bytes),
             loaded: HashMap::default(),
@@ -113,7 +111,7 @@ pub(super) fn follow_bodies(
     mut errors: MessageWriter<TerrainError>,
     mut regions: Local<Option<Regions>>,
 ) {
-    let ended = regions.take_if(|old| terrain.as_ref().is_none_or(|new| !new.0.is(&old.terrain)));
+    let ended = regions.take_if(|old| terrain.as_ref().is_none_or(|new| !new.0.terrain().is_same(&old.terrain)));
     ended
         .into_iter()
         .flat_map(|old| old.loaded.into_values())
@@ -175,7 +173,7 @@ pub(super) fn follow_bodies(
                 "{entity} is too large or too fast for ground to be loaded around it"
             )));
         }
-        regions.cache.prefetch(regions.tracker.ahead(slot, body.velocity.as_dvec3() / 2.0));
+        regions.cache.prefetch(regions.tracker.ahead(slot, body.velocity.as_dvec3() * ChunkedConfig::LOOK_AHEAD));
     }
 
     for Interest::Gained(id) | Interest::Lost(id) in changes {

@@ -48,7 +48,7 @@ fn meshes_follow_a_viewer_show_a_dig_in_the_same_frame_and_go_with_the_terrain()
             let depth = lowest(&mut rig, along).unwrap();
             assert!((depth + 4.0).abs() < 0.01, "{depth}");
         }
-        assert_eq!(rig.terrain().origin() != rig.start, rig.terrain().grid().radius().is_some());
+        assert_eq!(rig.terrain().origin() != rig.start, rig.terrain().grid().is_planet());
         assert!(rig.app.world().get::<Projection>(viewer).unwrap().far() > 1e8);
 
         rig.app.world_mut().entity_mut(rig.terrain).remove::<VoxelTerrain>();

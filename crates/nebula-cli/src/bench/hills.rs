@@ -1,5 +1,5 @@
-//! The ground of the benchmark scenes. Its arithmetic is in f32 and fixed, so that figures stay
-//! comparable with those of other programs that use these hills.
+//! The ground of the benchmark scenes. Its arithmetic is in f32 and fixed, so that figures compare
+//! across releases and machines.
 
 use nebula_voxel::{BrickCells, Cell, Grid, HeightMap, MaterialId, RegionBounds, Source};
 

@@ -52,6 +52,14 @@ fn a_bad_scene_gets_the_file_the_place_and_the_cause() {
             "[[ray]]\norigin = [0, 0, 0]\ndirection = [1, 0, 0]\nmax_distance = nan",
             "max_distance must be",
         ),
+        ("[world]\nkind = “flat”", "use straight quotes"),
+        ("[physics]\ngravity = −9.81", "use a plain hyphen"),
+        ("[physics]\ngravity =\u{a0}1", "no-break space"),
+        ("[world]\nvoxel_size = 0,5", "write decimals with a point"),
+        ("[body]\nball = 1", "double brackets"),
+        ("[world.source]\nfile = \"C:\\Users\\a.vox\"", "single quotes"),
+        ("[world.source]\nfile = \"models\\new.vox\"", "single quotes"),
+        ("s\0t\0", "save the file as UTF-8"),
         ("[camera]\nsize = [0, 5]", "in [camera]: each side of size"),
     ] {
         let error = Program::with_scene(scene).call(&["run", "scene.toml"]).unwrap_err();

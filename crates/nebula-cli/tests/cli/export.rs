@@ -69,3 +69,27 @@ fn an_export_has_the_scenes_edits_and_an_empty_world_is_an_empty_file() {
         );
     }
 }
+
+#[test]
+fn the_sea_of_a_large_planet_is_level_in_a_reader_that_uses_f32() {
+    let file = export(
+        "[world]\npreset = 'earth'\n[world.source]\nsea_level = 5",
+        "3678300,3678300,3678310",
+    );
+    let eye = DVec3::new(3_678_300.0, 3_678_300.0, 3_678_310.0);
+    let mut near = 0;
+    for node in file.nodes().filter(|node| node.name().unwrap().starts_with("water")) {
+        let anchor = DVec3::from(node.transform().decomposed().0.map(f64::from));
+        let primitive = node.mesh().unwrap().primitives().next().unwrap();
+        let points = primitive.reader(|_| file.blob.as_deref()).read_positions().unwrap();
+        for point in points
+            .map(|point| anchor + DVec3::from(point.map(f64::from)))
+            .filter(|point| point.distance(eye) < 200.0)
+        {
+            // Skirts hang whole cells down.
+            assert!((point.length() - point.length().round()).abs() < 1e-3, "{}", point.length());
+            near += 1;
+        }
+    }
+    assert!(near > 20, "{near}");
+}

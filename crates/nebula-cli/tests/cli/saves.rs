@@ -59,10 +59,10 @@ fn nothing_but_a_save_writes_to_a_world_and_a_save_writes_to_nothing_else() {
     let before = program.read("a.NEBULA");
     for (option, name, cause) in [
         ("--save", "notes.nebula", "not a saved world"),
-        ("--save", "scene.toml", "ends in .nebula"),
+        ("--save", "scene.toml", "must end in .nebula"),
         ("--save", "nowhere/a.nebula", "nowhere/a.nebula"),
         ("--trace", "a.NEBULA", "would be overwritten"),
-        ("--trace", "notes.nebula", "use --save"),
+        ("--trace", "notes.nebula", "run --save"),
     ] {
         assert!(
             program.call(&["run", "scene.toml", option, name]).unwrap_err().contains(cause),

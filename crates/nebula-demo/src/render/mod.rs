@@ -169,6 +169,8 @@ impl Renderer {
             );
             draws.add(placed, chunk.ground.as_ref(), chunk.water.as_ref());
         }
+        // A low ray leaves the sea again far away, and that surface must lie behind the near one.
+        draws.water.reverse();
         draws
     }
 

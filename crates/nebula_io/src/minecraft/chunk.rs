@@ -45,10 +45,15 @@ struct States {
     data: Option<LongArray>,
 }
 
+/// From 26.3 on, a block in its default state is a bare name, or has the key "" in a mixed list.
 #[derive(Deserialize)]
-struct State {
-    #[serde(rename = "Name")]
-    name: String,
+#[serde(untagged, expecting = "the name of a block")]
+enum State {
+    Bare(String),
+    Full {
+        #[serde(rename = "Name", alias = "id", alias = "")]
+        name: String,
+    },
 }
 
 /// Gives `add` the lowest cell and the cells of each section that is not all air.
@@ -81,8 +86,10 @@ pub(super) fn read(
         else {
             continue;
         };
-        let palette =
-            palette.iter().map(|state| blocks.id(&state.name)).collect::<Result<Vec<_>, _>>()?;
+        let palette = palette
+            .iter()
+            .map(|(State::Bare(name) | State::Full { name })| blocks.id(name))
+            .collect::<Result<Vec<_>, _>>()?;
         if palette.iter().any(|&id| id != MaterialId::AIR) {
             let cells = unpack(&palette, data.as_deref().unwrap_or_default());
             add(

@@ -6,7 +6,7 @@ mod colors;
 mod nbt;
 mod region;
 
-use crate::{Fault, Model};
+use crate::{Fault, Format, Model};
 use blocks::Blocks;
 use nebula_voxel::CubeBuilder;
 use std::path::{Path, PathBuf};
@@ -75,7 +75,7 @@ pub(crate) fn read_world(folder: &Path, progress: &mut dyn FnMut(f64)) -> Result
     let (paths, mut importer) = (region_files(folder)?, Importer::default());
     for (done, path) in paths.iter().enumerate() {
         let mut progress = |share| progress((done as f64 + share) / paths.len() as f64);
-        let added = crate::read_file(path, MAX_REGION_BYTES)
+        let added = crate::import::read_file(path, MAX_REGION_BYTES)
             .and_then(|bytes| importer.add_region(&bytes, Some(path), &mut progress));
         added.map_err(|fault| fault.within(path.strip_prefix(folder).unwrap_or(path).display()))?;
     }
@@ -89,8 +89,25 @@ fn region_files(world: &Path) -> Result<Vec<PathBuf>, Fault> {
     {
         let mut paths =
             folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, Fault>>()?;
-        paths.retain(|path| region::place_in_name(path).is_some());
+        // macOS leaves a hidden companion beside each file that it copies.
+        let is_hidden = |path: &Path| {
+            path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+        };
+        paths.retain(|path| Format::of(path) == Some(Format::Mca) && !is_hidden(path));
         paths.sort();
+        // Copies, such as "r.0.0 (1).mca", are passed over, unless the region itself is missing.
+        let copies =
+            Vec::from_iter(paths.extract_if(.., |path| region::place_in_name(path).is_none()));
+        let has_original = |copy: &PathBuf| {
+            let stem = copy.file_stem().unwrap_or_default().to_string_lossy();
+            let name = format!("{}.mca", stem.split([' ', '(', '_']).next().unwrap_or_default());
+            paths
+                .iter()
+                .any(|path| path.file_name().is_some_and(|other| other.eq_ignore_ascii_case(&name)))
+        };
+        if let Some(stray) = copies.iter().find(|copy| !has_original(copy)) {
+            return Err(Fault::StrayRegion(stray.strip_prefix(world).unwrap_or(stray).into()));
+        }
         if !paths.is_empty() {
             return Ok(paths);
         }

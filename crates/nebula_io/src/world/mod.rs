@@ -2,14 +2,16 @@
 
 mod disk;
 mod header;
+mod heights;
 mod pages;
 mod records;
 mod store;
 
 use crate::{Error, Fault};
-use header::{Header, StoredHeights};
+use header::Header;
+use heights::StoredHeights;
 use nebula_voxel::archive::{Archive, Record};
-use nebula_voxel::{Recipe, Snapshot, Source, Terrain};
+use nebula_voxel::{Materials, Recipe, Snapshot, Source, Terrain};
 use parking_lot::Mutex;
 use records::{FIRST_ID, HEADER_ID};
 use std::collections::HashSet;
@@ -126,13 +128,19 @@ impl WorldFile {
         self.named(self.load(Some(Arc::new(source))))
     }
 
-    fn load(&self, own: Option<Arc<dyn Source>>) -> Result<Terrain, Fault> {
-        let session = &mut *self.session.lock();
+    fn read_header(&self, session: &mut Session) -> Result<(Header, Materials, Recipe), Fault> {
         let header = Header::read(&self.store)?.ok_or(Fault::NothingSaved)?;
         let materials = header.materials()?;
         let solid = header::solid_material(&materials);
         let recipe =
             header.source.recipe(&self.store, &self.archive, solid, &mut session.heights)?;
+        Ok((header, materials, recipe))
+    }
+
+    fn load(&self, own: Option<Arc<dyn Source>>) -> Result<Terrain, Fault> {
+        let session = &mut *self.session.lock();
+        let (header, materials, recipe) = self.read_header(session)?;
+        let solid = header::solid_material(&materials);
         let builder =
             Terrain::builder(header.grid.grid()?, source_of(recipe, own)?).materials(materials);
         session.is_own = true;
@@ -146,10 +154,7 @@ impl WorldFile {
     pub fn verify(&self) -> Result<Contents, Error> {
         let verify = || {
             let session = &mut *self.session.lock();
-            let header = Header::read(&self.store)?.ok_or(Fault::NothingSaved)?;
-            let solid = header::solid_material(&header.materials()?);
-            let source =
-                header.source.recipe(&self.store, &self.archive, solid, &mut session.heights)?;
+            let (header, _, source) = self.read_header(session)?;
             let bricks = |roots: &[nebula_voxel::archive::Root]| {
                 let (mut seen, mut bricks) = (HashSet::new(), 0);
                 let mut pending =
@@ -232,8 +237,8 @@ impl WorldFile {
                 .write(kept, [(HEADER_ID, records::of_value(&header))].into_iter().chain(body))
         };
         match write(kept.as_ref()) {
-            // Dropping records reads every page, and damage to one must not cost the player's new edits.
-            Err(Fault::Damaged { .. }) if kept.is_some() && session.is_own => write(None),
+            // A sweep reads every page, and damage to one must not cost the player's new edits.
+            Err(Fault::Damaged { .. }) if session.is_own => write(None),
             other => other,
         }?;
         plan.commit();

@@ -38,8 +38,9 @@ pub(super) struct Store {
     access: Access,
     /// `None` only if it could not be opened again after a failure.
     database: RwLock<Option<Connection>>,
-    /// Holds the lock.
     file: Arc<Pages>,
+    /// The same open file, which is locked.
+    lock: File,
     unnamed: Mutex<Option<TempPath>>,
 }
 
@@ -57,6 +58,9 @@ impl From<redb::Error> for Fault {
     fn from(error: redb::Error) -> Self {
         match error {
             redb::Error::Io(error) if error.kind() == ErrorKind::UnexpectedEof => {
+                damaged("it is cut short")
+            }
+            redb::Error::Corrupted(cause) if cause.contains("truncated") => {
                 damaged("it is cut short")
             }
             redb::Error::Io(error) if error.kind() == ErrorKind::InvalidData => damaged(error),
@@ -121,9 +125,16 @@ impl Store {
             Err(TryLockError::WouldBlock) => return Err(Fault::InUse),
             locked => locked.map_err(std::io::Error::from)?,
         }
+        let lock = file.try_clone()?;
         let (file, unnamed) = (Arc::new(Pages(FileBackend::new(file))), Mutex::new(unnamed));
-        let store =
-            Self { path: path.to_owned(), access, database: RwLock::default(), file, unnamed };
+        let store = Self {
+            path: path.to_owned(),
+            access,
+            database: RwLock::default(),
+            file,
+            lock,
+            unnamed,
+        };
         store.connect(&mut store.database.write(), false)?;
         Ok(store)
     }
@@ -244,5 +255,7 @@ impl Store {
 impl Drop for Store {
     fn drop(&mut self) {
         close(self.database.get_mut());
+        // A process that another thread is just starting shares the file, so closing it would not do.
+        _ = self.lock.unlock();
     }
 }

@@ -63,7 +63,7 @@ fn a_file_that_is_in_use_read_only_cut_short_or_newer_is_refused_and_unchanged()
 
     for length in [10, 16, 300, 4116, whole.len() / 2, whole.len() - 4100, whole.len() - 1] {
         fs::write(&path, &whole[..length]).unwrap();
-        assert!(matches!(refusal(&path), Fault::Damaged { .. }), "{length}");
+        assert!(refusal(&path).to_string().contains("cut short"), "{length}");
     }
 
     let sum = crc32fast::hash(&[0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 0, 0]);
@@ -175,4 +175,16 @@ fn damage_with_forged_checksums_never_panics_in_the_caller() {
         WorldFile::open_read_only(&path).and_then(|file| file.verify()).is_err()
     };
     assert!((0..1500).filter(is_refused).count() > 100);
+}
+
+#[test]
+fn a_closed_world_opens_again_while_another_thread_starts_processes() {
+    let (_folder, path) = scratch();
+    save(&path, &Terrain::new(Grid::flat(1.0).unwrap(), Level));
+    let start = || std::process::Command::new(std::env::current_exe()?).arg("--list").output();
+    let starter = std::thread::spawn(move || (0..200).for_each(|_| _ = start().unwrap()));
+    while !starter.is_finished() {
+        WorldFile::open(&path).unwrap();
+    }
+    starter.join().unwrap();
 }

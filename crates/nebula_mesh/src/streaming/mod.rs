@@ -39,10 +39,10 @@ pub enum Workers {
 /// How a [`Streamer`] works.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct StreamerSettings {
-    /// At first, a thread for all cores but one, and at least two; or 4 ms of each update where there
+    /// By default, a thread for all cores but one, and at least two; or 4 ms of each update where there
     /// are no threads.
     pub workers: Workers,
-    /// For the meshes that are shown: 384 MiB at first. Detail is lowered to keep within it.
+    /// For the meshes that are shown: 384 MiB by default. Detail is lowered to keep within it.
     pub memory_bytes: usize,
 }
 
@@ -166,11 +166,7 @@ impl Streamer {
         if !self.repairs.is_empty() || self.terrain.revision() == self.snapshot.revision() {
             return;
         }
-        // The snapshot is taken first, so that the changes cover at least all that it shows.
-        let (before, mut changes) =
-            (std::mem::replace(&mut self.snapshot, self.terrain.snapshot()), Vec::new());
-        self.terrain.changes_since(before.revision(), |change| changes.push(change.cells));
-        let grid = self.terrain.grid();
+        let (grid, changes) = (self.terrain.grid(), self.terrain.catch_up(&mut self.snapshot));
         self.orders.cancel(|address| repair::stale_slabs(grid, address, &changes).is_some());
         self.is_settled = false;
         if self.shown.is_empty() {

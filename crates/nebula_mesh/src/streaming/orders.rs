@@ -38,7 +38,7 @@ pub(super) struct Orders {
     pub bytes: usize,
 }
 
-fn bytes_of(meshes: &[ChunkMesh]) -> usize {
+pub(super) fn bytes_of(meshes: &[ChunkMesh]) -> usize {
     meshes.iter().map(ChunkMesh::memory_bytes).sum()
 }
 

@@ -42,7 +42,7 @@ impl Shown {
     }
 
     pub fn add(&mut self, address: ChunkAddress, meshes: Vec<ChunkMesh>) {
-        self.bytes += meshes.iter().map(ChunkMesh::memory_bytes).sum::<usize>();
+        self.bytes += super::orders::bytes_of(&meshes);
         self.meshes
             .entry(address)
             .or_default()
@@ -86,7 +86,7 @@ impl Shown {
 
     fn beside(grid: &Grid, address: ChunkAddress) -> impl Iterator<Item = ChunkAddress> {
         let next = Side::ALL.into_iter().map(move |side| address.neighbor(side));
-        next.filter(move |next| grid.radius().is_some() || next.face == address.face)
+        next.filter(move |next| grid.is_planet() || next.face == address.face)
     }
 
     /// Whether no neighbour of a leaf is coarser than it.

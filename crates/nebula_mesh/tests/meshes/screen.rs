@@ -136,7 +136,7 @@ impl Screen {
             let way =
                 (vector(rng).reject_from(grid.up(target)) * 2.0 - grid.up(target)).normalize();
             let hit = self.first(target - way * (2e4 + 40.0 * size * grid.voxel_size()), way);
-            let is_inland = grid.radius().is_some() || extent.size().x > 1 << 24 && size < 1e4;
+            let is_inland = grid.is_planet() || extent.size().x > 1 << 24 && size < 1e4;
             let is_over_ground = is_inland
                 && grid.radius().is_none_or(|radius| target.0.cross(way).length() < 0.6 * radius);
             assert!(

@@ -3,7 +3,7 @@
 use super::WorldCollider;
 use super::frame::Frame;
 use super::rapier::prelude::*;
-use nebula_voxel::{Cell, MaterialId};
+use nebula_voxel::{Cell, MaterialId, Snapshot};
 
 /// A solid cell, and what it holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,6 +11,18 @@ use nebula_voxel::{Cell, MaterialId};
 pub struct GroundCell {
     pub cell: Cell,
     pub material: MaterialId,
+}
+
+impl GroundCell {
+    pub(super) fn under(
+        terrain: &Snapshot,
+        frame: &Frame,
+        point: Vector,
+        normal: Vector,
+    ) -> Option<Self> {
+        let cell = terrain.cell_under(frame.world_point(point), frame.world_vector(normal))?;
+        Some(Self { cell, material: terrain.get(cell) })
+    }
 }
 
 /// A point where a collider meets the terrain, in Rapier's coordinates.
@@ -38,8 +50,7 @@ pub(super) fn ground_at(
 ) -> Option<GroundCell> {
     let (frame, terrain) =
         (Frame::new(ground.origin(), ground.colliders(), colliders), ground.terrain().snapshot());
-    let cell = terrain.cell_under(frame.world_point(point), frame.world_vector(normal))?;
-    Some(GroundCell { cell, material: terrain.get(cell) })
+    GroundCell::under(&terrain, &frame, point, normal)
 }
 
 pub(super) fn contacts(

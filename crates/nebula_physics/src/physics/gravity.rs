@@ -83,9 +83,10 @@ impl OwnForces {
                 .map(|(handle, _)| handle),
         ) {
             let body = &mut sets.soft_bodies[handle];
+            let scale = body.particle_settings().gravity_scale;
             for index in 0..body.particles().len() {
                 let particle = &body.particles()[index];
-                let kick = field.at(particle.position()) * particle.mass() * step;
+                let kick = field.at(particle.position()) * particle.mass() * scale * step;
                 body.apply_particle_impulse(index, kick, false);
             }
         }

@@ -1,5 +1,6 @@
 //! What the four strategies share: going into a world, following edits, and leaving again.
 
+use super::buried::push_out;
 use super::frame::Frame;
 use super::meshes::{Meshes, Stage};
 use super::range::{self, Watch};
@@ -36,27 +37,6 @@ pub struct StrategyCollider<const S: usize> {
     failed_reads: usize,
     watch: Watch,
     timings: Timings,
-}
-
-/// The push that would free a body's solid colliders from the ground.
-pub(super) fn push_out(
-    terrain: &TerrainShape,
-    frame: &Frame,
-    settings: &ColliderSettings,
-    body: &RigidBody,
-    colliders: &ColliderSet,
-) -> Option<Vector> {
-    let solids =
-        body.colliders().iter().filter_map(|&handle| colliders.get(handle)).filter(|collider| {
-            collider.is_enabled()
-                && !collider.is_sensor()
-                && collider.collision_groups().test(settings.collision_groups)
-        });
-    let place = frame.pose.inv_mul(body.position());
-    let shapes = solids.map(|collider| {
-        (place * collider.position_wrt_parent().copied().unwrap_or_default(), collider.shape())
-    });
-    terrain.push_out(shapes).map(|push| frame.pose.rotation * push)
 }
 
 impl<const S: usize> StrategyCollider<S> {
@@ -110,9 +90,9 @@ impl<const S: usize> StrategyCollider<S> {
 
     /// If the world has been replaced or emptied, as when a level restarts, the terrain must go in anew.
     fn forget_lost_colliders(&mut self, sets: &mut RapierSets) {
-        // In a new world the same handle may be another terrain's. Only clones share a grid.
+        // In a new world the same handle may be another terrain's.
         let is_root = |collider: &Collider| match collider.shape().as_shape::<TerrainShape>() {
-            Some(shape) => std::ptr::eq(shape.terrain().grid(), self.terrain().grid()),
+            Some(shape) => shape.terrain().is_same(self.terrain()),
             None => {
                 !collider.is_enabled()
                     && collider.shape().as_ball().is_some_and(|ball| ball.radius == self.mark)

@@ -1,6 +1,7 @@
 //! Everything that depends on Rapier's precision.
 
 mod builder;
+mod buried;
 mod character;
 mod contacts;
 mod dispatch;

@@ -3,40 +3,17 @@
 use super::RapierSets;
 use super::rapier::prelude::*;
 use super::shapes::convert::{narrow, wide};
-use nebula_voxel::{DVec3, WorldPoint};
-use std::collections::HashMap;
-use std::hash::Hash;
-
-/// The exact places of things that have not moved since the origin last did. Far from the origin
-/// f32 rounds them, and this is how they come back to where they were.
-#[derive(Debug)]
-struct Places<H>(HashMap<H, (Vector, WorldPoint)>);
-
-impl<H: Copy + Eq + Hash> Places<H> {
-    fn get(&self, handle: H, local: Vector, origin: WorldPoint) -> WorldPoint {
-        let kept = self.0.get(&handle).filter(|(written, _)| *written == local);
-        kept.map_or(origin + wide(local), |(_, exact)| *exact)
-    }
-
-    /// Works out where each of `things` is from a new origin, and forgets all others.
-    fn rebase(&mut self, things: &[(H, Vector)], from: WorldPoint, to: WorldPoint) {
-        let place = |&(handle, local): &(H, Vector)| {
-            let exact = self.get(handle, local, from);
-            (handle, (narrow(exact - to), exact))
-        };
-        self.0 = things.iter().map(place).collect();
-    }
-}
+use nebula_voxel::{ExactPlaces, OriginMove, WorldPoint};
 
 #[derive(Debug)]
 pub(super) struct Shifter {
-    bodies: Places<RigidBodyHandle>,
-    colliders: Places<ColliderHandle>,
+    bodies: ExactPlaces<RigidBodyHandle>,
+    colliders: ExactPlaces<ColliderHandle>,
 }
 
 impl Shifter {
     pub fn new() -> Self {
-        Self { bodies: Places(HashMap::new()), colliders: Places(HashMap::new()) }
+        Self { bodies: ExactPlaces::default(), colliders: ExactPlaces::default() }
     }
 
     pub fn position(
@@ -45,7 +22,7 @@ impl Shifter {
         body: &RigidBody,
         origin: WorldPoint,
     ) -> WorldPoint {
-        self.bodies.get(handle, body.translation(), origin)
+        self.bodies.get(handle, wide(body.translation()), origin)
     }
 
     /// Moves bodies, soft bodies, and all colliders without a parent but those of `ground`.
@@ -56,11 +33,10 @@ impl Shifter {
         from: WorldPoint,
         to: WorldPoint,
     ) {
-        let bodies =
-            Vec::from_iter(sets.bodies.iter().map(|(handle, body)| (handle, body.translation())));
-        self.bodies.rebase(&bodies, from, to);
-        for (handle, _) in bodies {
-            let (body, place) = (&mut sets.bodies[handle], self.bodies.0[&handle].0);
+        let (moved, round) = (OriginMove { from, to }, |place| wide(narrow(place)));
+        let bodies = sets.bodies.iter().map(|(handle, body)| (handle, wide(body.translation())));
+        for (handle, place) in self.bodies.shift(bodies, moved, round) {
+            let (body, place) = (&mut sets.bodies[handle], narrow(place));
             let next = body.next_position().translation - body.translation();
             body.set_translation(place, false);
             body.set_next_kinematic_translation(place + next);
@@ -71,11 +47,9 @@ impl Shifter {
             .colliders
             .iter()
             .filter(|(handle, collider)| collider.parent().is_none() && !ground.contains(handle));
-        let loose =
-            Vec::from_iter(loose.map(|(handle, collider)| (handle, collider.translation())));
-        self.colliders.rebase(&loose, from, to);
-        for (handle, _) in loose {
-            sets.colliders[handle].set_translation(self.colliders.0[&handle].0);
+        let loose = loose.map(|(handle, collider)| (handle, wide(collider.translation())));
+        for (handle, place) in self.colliders.shift(loose, moved, round) {
+            sets.colliders[handle].set_translation(narrow(place));
         }
         // Rapier would reuse contacts with fixed things, which it anchors in the old coordinates.
         for (_, collider) in sets.colliders.iter_mut() {
@@ -84,14 +58,14 @@ impl Shifter {
             }
         }
 
-        let shift: DVec3 = from - to;
+        let shifted = |place| narrow(wide(place) - moved.shift());
         for handle in Vec::from_iter(sets.soft_bodies.iter().map(|(handle, _)| handle)) {
             let body = &mut sets.soft_bodies[handle];
             for index in 0..body.particles().len() {
-                body.set_particle_position(
-                    index,
-                    narrow(wide(body.particle_position(index)) + shift),
-                );
+                let target = body.particles()[index].kinematic_target();
+                body.set_particle_position(index, shifted(body.particle_position(index)));
+                target
+                    .inspect(|&target| body.set_particle_kinematic_target(index, shifted(target)));
             }
         }
     }

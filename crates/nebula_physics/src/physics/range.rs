@@ -20,7 +20,7 @@ pub(super) fn awake<'a>(
 ) -> impl Iterator<Item = (RigidBodyHandle, DVec3)> {
     let has_left = move |body: &RigidBody| {
         let (terrain, place) = (ground.terrain(), ground.origin() + wide(body.translation()));
-        let is_dropping = wide(body.linvel()).y < -FREE_FALL && terrain.grid().radius().is_none();
+        let is_dropping = wide(body.linvel()).y < -FREE_FALL && !terrain.grid().is_planet();
         is_dropping && terrain.cast_ray(place, DVec3::NEG_Y, f64::INFINITY).is_none()
     };
     let matters = move |body: &RigidBody| {

@@ -2,7 +2,6 @@
 
 use super::RapierSets;
 use super::frame::Frame;
-use super::rapier::data::HasModifiedFlag;
 use super::rapier::prelude::*;
 use super::shapes::convert::wide_real;
 use nebula_voxel::{Change, Grid};
@@ -29,7 +28,8 @@ pub(super) fn affected_by(
         // On a planet the box around the cells holds much more than they do.
         queries.intersect_aabb_conservative(frame.local_box(&change.bounds.grown(margin))).filter(
             move |(_, collider)| {
-                let bounds = frame.world_box(collider.shape(), collider.position()).grown(margin);
+                let reach = margin + wide_real(collider.contact_skin());
+                let bounds = frame.world_box(collider.shape(), collider.position()).grown(reach);
                 grid.regions_around(&bounds)
                     .iter()
                     .any(|cells| cells.intersection(&change.cells).is_some())
@@ -72,53 +72,9 @@ pub(super) fn sleeps(sets: &RapierSets, handle: ColliderHandle) -> bool {
     body.and_then(|body| sets.bodies.get(body)).is_some_and(RigidBody::is_sleeping)
 }
 
-/// Replaces the shapes of fixed colliders without waking what rests on them.
-#[derive(Debug, Default)]
-pub(super) struct QuietSwaps {
-    /// Colliders whose pairs still name the triangles of a shape that is gone. Their contacts are
-    /// right while they sleep, since the ground under them is the same.
-    outdated: Vec<ColliderHandle>,
-}
-
-impl QuietSwaps {
-    pub fn swap(&mut self, sets: &mut RapierSets, handle: ColliderHandle, shape: SharedShape) {
-        let mut new = sets.colliders[handle].clone();
-        new.set_shape(shape);
-        let has_sleepers = partners(sets.narrow_phase, handle).any(|other| sleeps(sets, other));
-        if has_sleepers && !sets.colliders[handle].has_modified_flag() {
-            sets.colliders[handle] = settled(new);
-            self.outdated.extend(partners(sets.narrow_phase, handle));
-            self.outdated.sort_by_key(|handle| handle.into_raw_parts());
-            self.outdated.dedup();
-        } else {
-            sets.colliders[handle].set_shape(new.shared_shape().clone());
-        }
-        announce(sets, handle);
-    }
-
-    /// Renews the contacts of those that are awake.
-    pub fn refresh_woken(&mut self, sets: &mut RapierSets) {
-        for handle in
-            Vec::from_iter(self.outdated.extract_if(.., |&mut handle| !sleeps(sets, handle)))
-        {
-            if sets.colliders.contains(handle) {
-                refresh(sets, handle);
-            }
-        }
-    }
-}
-
 /// Lets queries find a collider before the next step.
 pub(super) fn announce(sets: &mut RapierSets, handle: ColliderHandle) {
     let bounds =
         sets.colliders[handle].compute_broad_phase_aabb(sets.integration_parameters, sets.bodies);
     sets.broad_phase.set_aabb(sets.integration_parameters, handle, bounds);
-}
-
-/// The collider, with no change on record. Only a step clears that record, so it takes one alone.
-fn settled(collider: Collider) -> Collider {
-    let mut scratch = PhysicsWorld::new();
-    let handle = scratch.colliders.insert(collider);
-    scratch.detect_collisions(&(), &());
-    scratch.colliders[handle].clone()
 }

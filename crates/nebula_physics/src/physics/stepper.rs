@@ -169,7 +169,7 @@ impl Stepper {
         let moved = self.update(world, step);
         let (mut sets, grid, origin) = (world.sets(), self.ground.terrain().grid(), self.origin());
         *sets.gravity = narrow(grid.up(origin) * self.gravity);
-        if grid.radius().is_some() {
+        if grid.is_planet() {
             *sets.gravity = Vector::ZERO;
             self.own_forces.add_gravity(&mut sets, &Field { grid, gravity: self.gravity, origin });
         }
@@ -216,12 +216,16 @@ impl Stepper {
         // Moving a collider wakes all that touches it. So the move is put through a step of no length,
         // after which the sleepers can go back to sleep. The user's own step call does that, so that
         // their hooks apply and no event is lost.
+        let length = std::mem::take(&mut world.sets().integration_parameters.dt);
+        if world.sets().bodies.iter().any(|(_, body)| body.is_sleeping()) {
+            // Those that the user's own changes are about to wake must stay awake.
+            step(world);
+        }
         let (mut sets, from, to) = (world.sets(), self.origin(), to.into());
         let sleepers = Vec::from_iter(
             sets.bodies.iter().filter(|(_, body)| body.is_sleeping()).map(|(handle, _)| handle),
         );
         self.shifter.shift(&mut sets, self.ground.colliders(), from, to);
-        let length = std::mem::take(&mut sets.integration_parameters.dt);
         self.ground.set_origin(world, to);
         step(world);
         let sets = world.sets();

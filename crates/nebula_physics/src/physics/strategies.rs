@@ -11,7 +11,7 @@ use nebula_voxel::{Error, Terrain};
 ///
 /// It puts its own query dispatcher in front of the world's, which goes on handling every other
 /// pair. Resting bodies cost less if it goes into the world before any other collider. The only
-/// geometry that it stores is a [footing](super::shapes::TerrainShape::footing) under each character.
+/// geometry that it stores is a few triangles under each character.
 pub type HybridOctreeCollider = StrategyCollider<{ Strategy::Hybrid as usize }>;
 
 /// Keeps a [`VoxelTerrainCollider`](super::shapes::VoxelTerrainCollider) for each cluster of regions

@@ -21,8 +21,8 @@ pub trait WorldCollider: Send + Sync {
     /// touched. It calls [`Self::init`] if need be.
     ///
     /// # Errors
-    /// As [`Self::init`], or if f32 bodies are awake too far from the origin to be simulated truly. All
-    /// else is brought up to date all the same.
+    /// As [`Self::init`], or if f32 bodies are awake too far from the origin to be simulated truly, a shape is
+    /// too large to test, or a part of a saved world cannot be read. All else is brought up to date all the same.
     fn update(&mut self, world: &mut dyn RapierWorld) -> Result<(), PhysicsError>;
 
     /// The push that would free a body from the ground: zero if it is free, and `None` if it is

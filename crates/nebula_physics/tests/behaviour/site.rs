@@ -162,7 +162,7 @@ impl Site {
 
     /// How far the ground that bodies meet may lie under the true one.
     pub fn sag(&self) -> f64 {
-        let has_facets = self.strategy != Strategy::Hybrid && self.grid.radius().is_some();
+        let has_facets = self.strategy != Strategy::Hybrid && self.grid.is_planet();
         if has_facets { 0.01 * self.grid.voxel_size() } else { 0.0 }
     }
 
@@ -191,7 +191,7 @@ impl Site {
         region.intersection(&face).into_iter().for_each(set);
         for side in [Face::NegX, Face::PosX, Face::NegZ, Face::PosZ]
             .into_iter()
-            .filter(|_| self.grid.radius().is_some())
+            .filter(|_| self.grid.is_planet())
         {
             let Some(beyond) = region.intersection(&face.translated(side.step() * face.size()))
             else {
@@ -214,7 +214,7 @@ impl Site {
 
     pub fn floor_of(&self, thickness: i32, materials: Materials) -> Terrain {
         let terrain = Terrain::builder(self.grid.clone(), ()).materials(materials).build();
-        let is_bounded = self.strategy == Strategy::Monolithic && self.grid.radius().is_none();
+        let is_bounded = self.strategy == Strategy::Monolithic && !self.grid.is_planet();
         let plot = RegionBounds::from_cell(Cell(self.base)).grown(320);
         for cells in self.grid.regions().map(|cells| if is_bounded { plot } else { cells }) {
             terrain

@@ -1,6 +1,8 @@
 //! Opens the files that a scene names.
 
-use nebula_io::{Error, Import, WorldFile};
+use super::Cause;
+use super::mistakes::BACKSLASHES;
+use nebula_io::{Import, WorldFile};
 use std::path::{Path, PathBuf};
 
 /// How to [load](crate::Scene::load_with) the files that a scene names.
@@ -20,23 +22,29 @@ pub(super) struct Files<'a> {
 
 impl Files<'_> {
     /// Scenes travel between systems, so Windows' backslashes part folders everywhere.
-    fn find(&mut self, name: &str) -> PathBuf {
+    fn find(&mut self, name: &str) -> Result<PathBuf, Cause> {
+        if name.contains(char::is_control) {
+            return Err(format!("{name:?} has a control character; {BACKSLASHES}").into());
+        }
         let path = self.folder.join(name.replace('\\', "/"));
         self.opened.push(path.clone());
-        path
+        Ok(path)
     }
 
-    pub fn import(&mut self, name: &str) -> Result<Import, Error> {
-        nebula_io::load_with_progress(self.find(name), self.loading.progress.unwrap_or(&|_| {}))
+    pub fn import(&mut self, name: &str) -> Result<Import, Cause> {
+        Ok(nebula_io::load_with_progress(
+            self.find(name)?,
+            self.loading.progress.unwrap_or(&|_| {}),
+        )?)
     }
 
-    pub fn world(&mut self, name: &str) -> Result<WorldFile, Error> {
-        match self.find(name) {
+    pub fn world(&mut self, name: &str) -> Result<WorldFile, Cause> {
+        Ok(match self.find(name)? {
             path if self.loading.saves_to.is_some_and(|target| is_same_file(target, &path)) => {
                 WorldFile::open(path)
             }
             path => WorldFile::open_read_only(path),
-        }
+        }?)
     }
 }
 

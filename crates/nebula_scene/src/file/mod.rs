@@ -5,6 +5,7 @@ mod characters;
 mod events;
 mod loading;
 mod materials;
+mod mistakes;
 mod models;
 mod place;
 mod values;
@@ -82,7 +83,7 @@ fn within<T>(name: &str, result: Result<T, Cause>) -> Result<T, Fault> {
 pub(crate) fn parse(text: &str, path: &Path, loading: &Loading) -> Result<Scene, Error> {
     let file = toml::from_str::<SceneFile>(text).map_err(|error| {
         let quote =
-            |span: Range<usize>| format!(", in `{:.120}`", line_at(text, span.start).1.trim());
+            |span: Range<usize>| mistakes::quote(error.message(), line_at(text, span.start).1);
         let quoted = error.span().map(quote).unwrap_or_default();
         Fault { span: error.span(), cause: format!("{}{quoted}", error.message().trim_end()) }
     });

@@ -52,6 +52,10 @@ impl WorldTable {
         self.preset.map(|preset| [Planet::EARTH, Planet::MARS, Planet::MOON][preset as usize])
     }
 
+    fn radius(&self) -> Option<f64> {
+        self.radius.map(|radius| radius.0).or(self.preset().map(|planet| planet.radius))
+    }
+
     /// The saved world that it opens, if any. Keys that describe that world must agree with it.
     pub fn saved(&self, files: &mut Files) -> Result<Option<Scene>, Cause> {
         let table = &self.source;
@@ -62,12 +66,10 @@ impl WorldTable {
         let scene = Scene::of_world(files.world(name)?)?;
         let (grid, recipe) = (&scene.grid, scene.source.recipe());
         let sea = if let Some(Recipe::Sea { level, .. }) = recipe { Some(level) } else { None };
-        let radius =
-            self.radius.map(|radius| radius.0).or(self.preset().map(|planet| planet.radius));
         let origin = grid.edges().map_or(DVec3::ZERO, |_| grid.to_world(GridPoint(DVec3::ZERO)).0);
         let agreements = [
-            ("kind", self.kind.map(|kind| matches!(kind, Kind::Planet) == grid.radius().is_some())),
-            ("radius", radius.map(|radius| Some(radius) == grid.radius())),
+            ("kind", self.kind.map(|kind| matches!(kind, Kind::Planet) == grid.is_planet())),
+            ("radius", self.radius().map(|radius| Some(radius) == grid.radius())),
             ("voxel_size", self.voxel_size.map(|size| size.0 == grid.voxel_size())),
             ("origin", self.origin.map(|given| given.0 == origin)),
             ("sea_level", table.sea_level.map(|level| Some(level.0) == sea)),
@@ -84,9 +86,7 @@ impl WorldTable {
 
     pub fn grid(&self) -> Result<Grid, Cause> {
         let voxel_size = self.voxel_size.map_or(1.0, |size| size.0);
-        let radius =
-            self.radius.map(|radius| radius.0).or(self.preset().map(|planet| planet.radius));
-        let grid = match (self.kind.or(self.preset.map(|_| Kind::Planet)), radius) {
+        let grid = match (self.kind.or(self.preset.map(|_| Kind::Planet)), self.radius()) {
             (Some(Kind::Planet), Some(radius)) => Grid::planet(radius, voxel_size)?,
             (Some(Kind::Planet), None) => {
                 return Err("a planet needs a `radius` or a `preset`".into());
@@ -98,7 +98,7 @@ impl WorldTable {
     }
 
     pub fn source(&self, files: &mut Files, grid: &Grid) -> Result<Arc<dyn Source>, Cause> {
-        let (table, is_planet) = (&self.source, grid.radius().is_some());
+        let (table, is_planet) = (&self.source, grid.is_planet());
         let land = table.land(files, grid)?;
         let is_seeded_planet = is_planet && table.file.is_none() && table.seed.is_some();
         Ok(match table.sea_level.map(|level| level.0).or(is_seeded_planet.then_some(0.0)) {
@@ -110,7 +110,7 @@ impl WorldTable {
 
 impl SourceTable {
     fn land(&self, files: &mut Files, grid: &Grid) -> Result<Arc<dyn Source>, Cause> {
-        let is_planet = grid.radius().is_some();
+        let is_planet = grid.is_planet();
         let (scale, offset) =
             (self.height_scale.map_or(1.0, |n| n.0), self.height_offset.map_or(0.0, |n| n.0));
         let seed = self.seed.map(i64::cast_unsigned);

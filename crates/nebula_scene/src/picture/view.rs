@@ -46,8 +46,7 @@ impl View {
                 .unwrap_or(sides[0]);
             let back = |rise: f64| (side + up * rise).normalize();
             // A wide, low subject is foreshortened, and can be seen from nearer.
-            let tallness =
-                if scene.grid.radius().is_some() { 0.0 } else { subject.size().y / radius };
+            let tallness = if scene.grid.is_planet() { 0.0 } else { subject.size().y / radius };
             let (distance, clear) =
                 ((0.66 + 0.4 * tallness).min(1.05) * radius / half_height, 0.6 * radius);
             // Climb until no hill is in the way.
@@ -96,7 +95,7 @@ fn subject(scene: &Scene, terrain: &Snapshot, bodies: &[WorldBox]) -> WorldBox {
     };
     let all = |boxes: &mut dyn Iterator<Item = WorldBox>| boxes.reduce(|a, b| a.union(&b));
     let of_world = || {
-        grid.radius().is_none().then_some(())?;
+        (!grid.is_planet()).then_some(())?;
         let cells = Some(scene.source.region(grid)).filter(|cells| !cells.is_empty());
         let edits = scene.edits.iter().filter_map(|timed| timed.edit.bounds(grid).ok());
         let world =
@@ -104,7 +103,7 @@ fn subject(scene: &Scene, terrain: &Snapshot, bodies: &[WorldBox]) -> WorldBox {
         (world.size().max_element() <= f64::from(WIDEST) * grid.voxel_size()).then_some(world)
     };
     let some_ground = || {
-        if grid.radius().is_some() {
+        if grid.is_planet() {
             return grid.bounds();
         }
         let middle =

@@ -36,7 +36,7 @@ impl RegionId {
     /// A box around those of its cells that the grid has.
     pub fn to_world_box(self, grid: &Grid) -> WorldBox {
         let parts = grid.regions().filter_map(|face| face.intersection(&self.to_region_bounds()));
-        parts.fold(WorldBox::enclosing([]), |all, part| all.union(&grid.bounding_box(&part)))
+        parts.map(|part| grid.bounding_box(&part)).collect()
     }
 }
 

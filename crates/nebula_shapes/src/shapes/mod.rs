@@ -8,6 +8,7 @@ mod cast;
 mod clip;
 mod composite;
 mod contacts;
+#[doc(hidden)]
 pub mod convert;
 mod dispatcher;
 mod manifolds;
@@ -26,9 +27,10 @@ use super::parry;
 
 pub use composite::{TerrainPartId, VoxelTerrainCollider};
 pub use dispatcher::TerrainDispatcher;
-pub use rim::Rim;
 pub use terrain_shape::TerrainShape;
-pub use triangles::{face_to_triangles, mesh_bytes, stock_mesh};
+pub use triangles::face_to_triangles;
+#[doc(hidden)]
+pub use triangles::{mesh_bytes, stock_mesh};
 
 /// Calls a function that is generic over the kind of block, with the kind that suits a grid.
 macro_rules! on_blocks {

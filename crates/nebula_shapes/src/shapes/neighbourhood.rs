@@ -86,7 +86,7 @@ impl Tether {
 
 impl<B: Block> Neighbourhood<B> {
     pub fn new(account: Account) -> Self {
-        let zone = Zone { bounds: WorldBox::enclosing([]), radius: None };
+        let zone = Zone { bounds: WorldBox::EMPTY, radius: None };
         Self {
             zone,
             revision: Revision::default(),
@@ -142,7 +142,7 @@ impl<B: Block> Neighbourhood<B> {
         };
         self.neighbours.clear();
         if !grid.can_test(&body.bounds) {
-            self.zone.bounds = WorldBox::enclosing([]);
+            self.zone.bounds = WorldBox::EMPTY;
             return encounter.terrain.note_untestable();
         }
         snapshot.search(&self.zone, Phase::Solid, reach, cost, |cells| {

@@ -69,6 +69,7 @@ impl TerrainShape {
     /// as a lever arm when it decides whether a pair has moved enough to need new contacts, and an
     /// arm as long as the world makes the slightest tremor count. The second of a pair needs its
     /// true arm, since it is what turns.
+    #[doc(hidden)]
     pub fn first_in_pairs(&self) -> Self {
         Self { is_first_in_pairs: true, ..self.clone() }
     }
@@ -77,6 +78,7 @@ impl TerrainShape {
     ///
     /// A collider has one friction and restitution, so each shape makes only the contacts on its
     /// own materials. The first also answers every query, for all of them.
+    #[doc(hidden)]
     pub fn by_surface(&self) -> Vec<(Surface, Self)> {
         let surfaces = self.terrain.materials().surfaces();
         let shape = |(index, &surface)| {
@@ -88,6 +90,7 @@ impl TerrainShape {
     }
 
     /// This shape, answering rays and point queries and nothing else, with or without the dispatcher.
+    #[doc(hidden)]
     pub fn for_rays_and_points(&self) -> Self {
         Self { role: Role::RaysAndPoints, ..self.clone() }
     }
@@ -96,6 +99,7 @@ impl TerrainShape {
     ///
     /// Rapier's character controller tests for ground with Parry's dispatcher, whichever the world has.
     /// This gives that test something to find, and changes no contact, event or query.
+    #[doc(hidden)]
     pub fn footing(&self, ground: VoxelTerrainCollider) -> Self {
         Self { role: Role::Footing(Arc::new(ground)), is_first_in_pairs: false, ..self.clone() }
     }
@@ -137,12 +141,14 @@ impl TerrainShape {
     }
 
     /// Bytes that the pairs with this shape, or a clone of it, keep between steps.
+    #[doc(hidden)]
     pub fn pair_bytes(&self) -> usize {
         self.pair_bytes.total()
     }
 
     /// Whether, since the last call, this shape or a clone of it has made no contacts for a body because that is
     /// [too large](nebula_voxel::Grid::can_test).
+    #[doc(hidden)]
     pub fn take_untestable(&self) -> bool {
         self.has_met_untestable.swap(false, Ordering::Relaxed)
     }

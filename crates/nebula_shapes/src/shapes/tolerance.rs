@@ -1,4 +1,4 @@
-//! Every tolerance, in metres, derived from one length.
+//! The distances that contacts and casts allow, in metres, derived from one length.
 
 /// An overlap that nobody sees: Rapier's default for its allowed error. CCD lets grazes this deep
 /// pass; much less, and it would stop a body that slides over the far edge of a trench.

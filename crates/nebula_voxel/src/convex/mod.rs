@@ -54,20 +54,6 @@ pub trait Convex {
     fn lowest(&self, direction: DVec3) -> f64;
 }
 
-/// All that lies within a distance of a convex shape.
-#[derive(Clone, Copy, Debug)]
-pub struct Grown<'a, C>(pub &'a C, pub f64);
-
-impl<C: Convex> Convex for Grown<'_, C> {
-    fn bounds(&self) -> WorldBox {
-        self.0.bounds().grown(self.1)
-    }
-
-    fn lowest(&self, direction: DVec3) -> f64 {
-        self.0.lowest(direction) - self.1
-    }
-}
-
 /// A shape of one or more convex parts that can be pushed out of the ground.
 pub trait Intruder {
     /// A box around it.
@@ -80,7 +66,7 @@ pub trait Intruder {
 /// Shapes that move as one.
 impl<T: Intruder> Intruder for &[T] {
     fn bounds(&self) -> WorldBox {
-        self.iter().fold(WorldBox::enclosing([]), |all, shape| all.union(&shape.bounds()))
+        self.iter().map(Intruder::bounds).collect()
     }
 
     fn overlap(&self, block: &impl Block, slop: f64) -> Option<Overlap> {

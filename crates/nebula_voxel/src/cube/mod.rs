@@ -38,7 +38,7 @@ pub struct Cube {
     span: RegionBounds,
     bounds: RegionBounds,
     /// What lies outside: under the cube, beside its lower half, beside its upper half, and above
-    /// it. All air at first. Faces against any other material are hidden.
+    /// it. All air by default. Faces against any other material are hidden.
     pub border_materials: [MaterialId; 4],
 }
 

@@ -103,7 +103,7 @@ impl Edit {
     pub fn bounds(&self, grid: &Grid) -> Result<WorldBox, Error> {
         self.check(grid)?;
         let boxes = self.strokes(grid).into_iter().map(|stroke| grid.bounding_box(&stroke.cells()));
-        Ok(boxes.fold(WorldBox::enclosing([]), |all, part| all.union(&part)))
+        Ok(boxes.collect())
     }
 
     pub(crate) fn strokes<'a>(&'a self, grid: &'a Grid) -> Vec<Stroke<'a>> {

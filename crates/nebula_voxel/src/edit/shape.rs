@@ -188,6 +188,6 @@ impl Stencil for ShapeStencil<'_> {
     }
 
     fn batch(&self) -> i32 {
-        if self.grid.radius().is_some() { 32 } else { 512 }
+        if self.grid.is_planet() { 32 } else { 512 }
     }
 }

@@ -71,6 +71,7 @@ impl Snapshot {
 
     /// Gives the parts of `region` that may have an exposed face, until the visitor breaks. None is
     /// over [`MergedFace::TILE`] cells on a side, or crosses a multiple of that.
+    #[doc(hidden)]
     pub fn visit_surface_tiles<B>(
         &self,
         region: &RegionBounds,

@@ -7,7 +7,7 @@ use nebula_cubesphere::{ChunkAddress, CubeFace};
 impl Grid {
     /// The faces that it has. A flat grid is the face `PosY`, with its middle at cell (0, 0, 0).
     pub fn faces(&self) -> &'static [CubeFace] {
-        if self.radius().is_some() { &CubeFace::ALL } else { &[CubeFace::PosY] }
+        if self.is_planet() { &CubeFace::ALL } else { &[CubeFace::PosY] }
     }
 
     /// The level at which the cells of a chunk are single voxels.

@@ -119,6 +119,12 @@ impl Grid {
         self.voxel_size
     }
 
+    /// Whether it is a planet's, and not flat.
+    #[inline]
+    pub fn is_planet(&self) -> bool {
+        matches!(self.map, Map::Planet(_))
+    }
+
     /// The radius, if it is a planet.
     #[inline]
     pub fn radius(&self) -> Option<f64> {
@@ -225,6 +231,7 @@ impl Grid {
     /// Whether a point is so deep in a planet's core that the grid has no cell for it. It counts as
     /// buried without hope.
     #[inline]
+    #[doc(hidden)]
     pub fn is_below_cells(&self, point: impl Into<WorldPoint>) -> bool {
         let point = point.into();
         self.is_core(point) && !self.contains(self.to_grid(point).cell())
@@ -245,8 +252,7 @@ impl Grid {
 
     /// A box around the whole grid.
     pub fn bounds(&self) -> WorldBox {
-        self.regions()
-            .fold(WorldBox::enclosing([]), |all, cells| all.union(&self.bounding_box(&cells)))
+        self.regions().map(|cells| self.bounding_box(&cells)).collect()
     }
 
     /// A box around cells of one of [`Self::regions`].
@@ -280,6 +286,7 @@ impl Grid {
 
     /// The most cells, along X and Z, that a flat facet at a layer may span and lie within `sag` voxels of
     /// the true surface. That is at least 1.
+    #[doc(hidden)]
     pub fn widest_facet(&self, layer: i32, sag: f64) -> u32 {
         // The longest diagonal of a cell, at a corner of the cube, in widths of one at a face's middle.
         const DIAGONAL: f64 = 1.64;
@@ -294,7 +301,7 @@ impl Grid {
     /// As [`Self::source_point`], for the foot of a vertical.
     #[inline]
     pub(crate) fn source_point_of(&self, vertical: &Vertical) -> DVec3 {
-        if self.radius().is_some() { vertical.foot.0 } else { self.source_point(vertical.place) }
+        if self.is_planet() { vertical.foot.0 } else { self.source_point(vertical.place) }
     }
 
     /// Where a source should read its noise for a point of the grid. Distances there are true, and

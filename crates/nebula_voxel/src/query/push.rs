@@ -19,6 +19,7 @@ impl Snapshot {
 
     /// The shortest push, of up to `reach` metres, that leaves `shape` no deeper than `slop` in
     /// the ground.
+    #[doc(hidden)]
     pub fn shortest_push(&self, shape: &impl Intruder, reach: f64, slop: f64) -> Option<DVec3> {
         let bounds = shape.bounds();
         if !self.grid().can_test(&bounds) || self.grid().is_below_cells(bounds.center()) {
@@ -42,6 +43,7 @@ impl Snapshot {
 
     /// How far `shape` must move along the unit vector `direction`, up to `reach` metres, to be
     /// no deeper than `slop` in the ground.
+    #[doc(hidden)]
     pub fn clearance(
         &self,
         shape: &impl Intruder,

@@ -50,25 +50,15 @@ impl Snapshot {
         direction: DVec3,
         max_distance: f64,
     ) -> Option<RayHit> {
-        self.cast_ray_to(Phase::Solid, origin.into(), direction, max_distance)
-    }
-
-    /// As [`Self::cast_ray`], for the first cell of either phase.
-    pub fn cast_ray_to(
-        &self,
-        phase: Phase,
-        origin: WorldPoint,
-        direction: DVec3,
-        max_distance: f64,
-    ) -> Option<RayHit> {
         let RayStop { distance, point, normal, cell, face } =
-            self.trace_ray(phase, origin, direction, max_distance)?;
+            self.trace_ray(Phase::Solid, origin.into(), direction, max_distance)?;
         let previous = face.map(|face| self.cell_beyond(cell, face));
         Some(RayHit { distance, point, normal, cell, face, material: self.get(cell), previous })
     }
 
-    /// As [`Self::cast_ray_to`], without the time that it takes to look up the material.
+    /// As [`Self::cast_ray`], for the first cell of either phase, and with no material.
     #[inline]
+    #[doc(hidden)]
     pub fn trace_ray(
         &self,
         phase: Phase,

@@ -58,6 +58,7 @@ impl Snapshot {
     /// anything inside a box, on what the caller wants least of. `visit` returns the cost above
     /// which parts no longer matter, and `limit` is that cost at first. Returning
     /// `f64::NEG_INFINITY` ends the search.
+    #[doc(hidden)]
     pub fn search(
         &self,
         within: &impl Convex,
@@ -99,6 +100,7 @@ impl Snapshot {
     }
 
     /// Gives `visit` the boxes of [`Self::search`] for all the solid cells that touch `within`.
+    #[doc(hidden)]
     pub fn visit_solid_boxes(&self, within: &WorldBox, mut visit: impl FnMut(&RegionBounds)) {
         self.search(
             within,

@@ -136,7 +136,7 @@ impl Base {
         let inside = self.bounds.intersection(&columns.with_layers(layers.clone()));
         let found = inside.map_or(0..0, |inside| self.source.surface_layers(&self.grid, &inside));
         match found {
-            _ if found.is_empty() && self.grid.radius().is_some() => layers.start - 1..layers.start,
+            _ if found.is_empty() && self.grid.is_planet() => layers.start - 1..layers.start,
             _ if found.is_empty() => found,
             // Ground past the last layer is cut off there.
             _ => {

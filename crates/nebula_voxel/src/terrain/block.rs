@@ -75,6 +75,7 @@ impl CellBlock {
 impl Snapshot {
     /// Reads the block that starts at `min`, in which each cell stands for 2^`level` on a side. `min` is
     /// a multiple of 16 such cells. On a planet the masks go on over the edges of the cube.
+    #[doc(hidden)]
     pub fn read_block(&self, min: Cell, level: u8, layer: Layer, block: &mut CellBlock) {
         [&mut block.solid, &mut block.filled]
             .into_iter()

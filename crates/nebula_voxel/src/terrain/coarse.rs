@@ -46,6 +46,7 @@ impl Snapshot {
 
     /// Whether a glance shows that a box of cells has no face of any material, solid or not, within
     /// `margin` cells of it.
+    #[doc(hidden)]
     pub fn is_featureless(&self, cells: &RegionBounds, margin: i32, layer: Layer) -> bool {
         let (State { base, edits, .. }, grid) = (self.state(), self.grid());
         let uniform = |cells: &RegionBounds| match (edits.built.uniform_in(cells)?, layer) {
@@ -61,7 +62,7 @@ impl Snapshot {
             layer == Layer::All && matches!(self.content(cells), Content::Solid(_))
         };
         let is_inside = cells.max.0.y + margin <= grid.layers().end
-            && (grid.radius().is_some()
+            && (grid.is_planet()
                 || grid.region_of(cells.min).encloses(&cells.grown(margin).with_layers(0..1)));
         let is_alike = |near: RegionBounds| match own {
             Some(material) if !self.materials().get(material).solid => uniform(&near) == own,

@@ -88,13 +88,13 @@ pub struct TerrainBuilder {
 }
 
 impl TerrainBuilder {
-    /// Replaces the table of materials, which is the source's own at first.
+    /// Replaces the table of materials, which is the source's own by default.
     pub fn materials(mut self, materials: Materials) -> Self {
         self.materials = materials;
         self
     }
 
-    /// Sets the memory for bricks that the source has generated: 64 MiB at first. Edits are kept
+    /// Sets the memory for bricks that the source has generated: 64 MiB by default. Edits are kept
     /// apart and are never evicted. No result depends on it.
     pub fn cache_bytes(mut self, bytes: usize) -> Self {
         self.cache_bytes = bytes;
@@ -186,6 +186,20 @@ impl Terrain {
     #[inline]
     pub fn revision(&self) -> Revision {
         Revision(self.0.revision.load(Ordering::Acquire))
+    }
+
+    /// Whether `other` is this terrain or a clone of it, and not just a like one.
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// Replaces a snapshot of this terrain with a new one, and returns boxes around at least all the cells in
+    /// which the two differ.
+    pub fn catch_up(&self, snapshot: &mut Snapshot) -> Vec<RegionBounds> {
+        // The snapshot is taken first, or an edit could fall between the two.
+        let (before, mut changes) = (std::mem::replace(snapshot, self.snapshot()), Vec::new());
+        self.changes_since(before.revision(), |change| changes.push(change.cells));
+        changes
     }
 
     /// Gives `changed` boxes around every cell that was edited after `since`, and returns the

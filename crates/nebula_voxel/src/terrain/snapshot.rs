@@ -102,7 +102,7 @@ impl Snapshot {
     /// What a cell holds. Outside the grid there is air, or the core of a planet.
     pub fn get(&self, cell: Cell) -> MaterialId {
         if !self.grid().contains(cell) {
-            let is_core = self.grid().radius().is_some() && cell.0.y < self.grid().layers().start;
+            let is_core = self.grid().is_planet() && cell.0.y < self.grid().layers().start;
             return if is_core { MaterialId::ROCK } else { MaterialId::AIR };
         }
         let State { base, edits: Layers { built, cleared }, .. } = &*self.0;
@@ -147,6 +147,7 @@ impl Snapshot {
 
     /// The part of some columns, of one of the grid's [regions](Grid::regions), that holds all of
     /// their surface, with some to spare. It is cheap to find, however wide they are.
+    #[doc(hidden)]
     pub fn surface_region(&self, columns: &RegionBounds) -> Option<RegionBounds> {
         let State { base, edits: Layers { built, cleared }, .. } = &*self.0;
         // A dig that ends on their border bares a wall inside them.
@@ -253,7 +254,7 @@ impl Voxels for Snapshot {
         let cells = self.grid().region_of(region.min);
         if cells.encloses(region) {
             self.0.overlay(region, || self.0.base.content(region))
-        } else if self.grid().radius().is_none() || region.min.0.y >= cells.max.0.y {
+        } else if !self.grid().is_planet() || region.min.0.y >= cells.max.0.y {
             Content::Open
         } else {
             self.content_beside(&cells, region)

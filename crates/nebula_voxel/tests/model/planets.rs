@@ -236,7 +236,7 @@ fn rays_down_grid_lines_and_from_orbit_never_miss() {
         );
         let through = terrain
             .snapshot()
-            .cast_ray_to(Phase::Open, WorldPoint(up * (radius - 2.0)), -up, 1e9)
+            .trace_ray(Phase::Open, WorldPoint(up * (radius - 2.0)), -up, 1e9)
             .unwrap();
         assert!((through.distance - (2.0 * radius - 2.0)).abs() < 1e-6);
     }

@@ -89,9 +89,7 @@ impl<'a> Surroundings<'a> {
     pub fn cell(&self, obstacle: &Obstacle) -> Option<GroundCell> {
         let terrain = obstacle.collider.is_none().then(|| self.terrain.terrain().snapshot())?;
         let ShapeCastHit { witness1, normal1, .. } = obstacle.cast;
-        let cell = terrain
-            .cell_under(self.frame.world_point(witness1), self.frame.world_vector(normal1))?;
-        Some(GroundCell { cell, material: terrain.get(cell) })
+        GroundCell::under(&terrain, &self.frame, witness1, normal1)
     }
 
     fn body(&self, collider: Option<ColliderHandle>) -> Option<&RigidBody> {

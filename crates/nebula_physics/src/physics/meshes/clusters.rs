@@ -1,8 +1,9 @@
 //! The colliders of groups of regions.
 
 use super::super::frame::Frame;
-use super::super::refresh::{QuietSwaps, announce};
+use super::super::refresh::announce;
 use super::rapier::prelude::*;
+use super::swaps::QuietSwaps;
 use super::{Form, Stage};
 use crate::ColliderMetrics;
 use nebula_shapes::regions::{RegionCache, RegionId};
@@ -55,11 +56,7 @@ impl Clusters {
         if cluster.colliders.is_empty() {
             // Whole metres, so that f32 places neighbours without a step between them.
             let boxes = regions.iter().map(|data| data.id.to_world_box(terrain.grid()));
-            cluster.anchor = boxes
-                .fold(WorldBox::enclosing([]), |all, one| all.union(&one))
-                .center()
-                .round()
-                .into();
+            cluster.anchor = boxes.collect::<WorldBox>().center().round().into();
         }
         (cluster.faces, cluster.bytes) = (regions.iter().map(|data| data.faces.len()).sum(), 0);
         for (surface, index) in terrain.materials().surfaces().into_iter().zip(0..) {

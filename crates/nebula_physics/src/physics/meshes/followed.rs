@@ -112,34 +112,3 @@ pub(super) fn whereabouts(
     }
     (bounds, frame.world_vector(body.linvel()))
 }
-
-/// Triangles have no inside, so a body whose middle is in rock would fall through it. This lifts it
-/// out, or else stops it. Returns whether it was moved.
-pub(super) fn unbury(
-    Stage { sets, shape, frame, settings, .. }: &mut Stage,
-    handle: ColliderHandle,
-) -> bool {
-    let collider = &sets.colliders[handle];
-    let Some((parent, offset)) = collider.parent().zip(collider.position_wrt_parent()) else {
-        return false;
-    };
-    let (body, terrain) = (&sets.bodies[parent], shape.terrain());
-    let middle = frame.world_box(collider.shape(), &(body.position() * offset)).center();
-    let is_rigid = body.is_dynamic() && body.soft_body().is_none();
-    if !is_rigid || !terrain.materials().get(terrain.material_at(middle)).solid {
-        return false;
-    }
-    let push = super::super::ground::push_out(shape, frame, settings, body, sets.colliders);
-    match push {
-        Some(push) if push.length() < sets.integration_parameters.prediction_distance() => {
-            return false;
-        }
-        Some(push) => {
-            let body = &mut sets.bodies[parent];
-            body.set_translation(body.translation() + push, true);
-            body.set_linvel(Vector::ZERO, true);
-        }
-        None => sets.bodies[parent].sleep(),
-    }
-    push.is_some()
-}

@@ -4,6 +4,7 @@ mod clusters;
 mod followed;
 mod form;
 mod streamer;
+mod swaps;
 mod whole;
 
 pub(super) use form::Form;

@@ -1,20 +1,18 @@
 //! Loads the ground around bodies, and drops it when they have left.
 
 use super::super::PhysicsError;
+use super::super::buried::unbury;
 use super::super::refresh::{partners, sleeps};
 use super::clusters::Clusters;
-use super::followed::{Followed, index_of, unbury, whereabouts};
+use super::followed::{Followed, index_of, whereabouts};
 use super::rapier::prelude::*;
 use super::shapes::convert::wide_real;
 use super::{Form, Stage};
-use crate::config::Loading;
+use crate::config::{ChunkedConfig, Loading};
 use foldhash::HashMap;
 use nebula_shapes::regions::{ActiveRegionTracker, Interest, RegionCache, RegionId};
 use nebula_voxel::Terrain;
 use std::collections::{BTreeSet, VecDeque};
-
-/// Workers make the regions that a body will need within this many seconds.
-const LOOK_AHEAD: f64 = 0.5;
 
 /// The most regions in a cluster, which an edit rebuilds whole.
 const MAX_CLUSTER: usize = 27;
@@ -125,7 +123,9 @@ impl Streamer {
             }
             self.take_in(stage, &mut changes);
             ahead.extend(
-                self.tracker.ahead(index_of(handle), velocity * LOOK_AHEAD).take(4 * MAX_CLUSTER),
+                self.tracker
+                    .ahead(index_of(handle), velocity * ChunkedConfig::LOOK_AHEAD)
+                    .take(4 * MAX_CLUSTER),
             );
         }
         self.clusters.cache.prefetch(ahead.into_iter().filter(|id| !self.owners.contains_key(id)));

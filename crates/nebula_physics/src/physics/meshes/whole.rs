@@ -1,8 +1,8 @@
 //! The whole world as one mesh.
 
 use super::super::PhysicsError;
+use super::super::buried::unbury;
 use super::clusters::Clusters;
-use super::followed::unbury;
 use super::rapier::prelude::*;
 use super::{Form, Stage};
 use nebula_shapes::regions::{RegionCache, RegionId};

@@ -118,3 +118,16 @@ fn a_hole_across_an_edge_or_a_corner_of_the_cube_is_one_hole() {
         );
     }
 }
+
+#[test]
+fn a_dig_wakes_a_sleeper_that_rests_on_its_contact_skin() {
+    let site = &Site::flat(1.0)[0];
+    let terrain = site.floor(8);
+    let mut rig = Rig::new(site, &terrain);
+    let body = rig.place(site, ball(0.2).contact_skin(0.2), [0.5, 0.5], 0.4);
+    rig.step(90);
+    assert!(rig.sleeps(body));
+    site.fill(&terrain, [-1, -3, -1], [2, 0, 2], AIR);
+    rig.step(120);
+    assert!((site.height(rig.position(body)) + 2.6).abs() < 0.01);
+}

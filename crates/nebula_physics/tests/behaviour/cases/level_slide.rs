@@ -70,9 +70,7 @@ pub fn striped_floor(site: &Site) -> Terrain {
 #[test]
 fn bodies_do_not_trip_on_the_seams_of_a_floor() {
     let mut rng = Rng::with_seed(2);
-    for site in
-        [1.0, 0.25].into_iter().flat_map(Site::all).filter(|site| site.grid.radius().is_none())
-    {
+    for site in [1.0, 0.25].into_iter().flat_map(Site::all).filter(|site| !site.grid.is_planet()) {
         let mut rig = Rig::new(&site, &striped_floor(&site));
         let slide = |index: usize| {
             // The first nine run along grid lines.

@@ -8,7 +8,7 @@ use super::rest::{SEAMS, pillar};
 /// Checks the figures of each site against the worst that are allowed on flat and on round ground.
 fn check<const N: usize>(pinned: [[f64; N]; 2], measure: impl Fn(&Site) -> [f64; N]) {
     let misses = Site::meshed(1.0).into_iter().filter_map(|site| {
-        let (found, allowed) = (measure(&site), pinned[usize::from(site.grid.radius().is_some())]);
+        let (found, allowed) = (measure(&site), pinned[usize::from(site.grid.is_planet())]);
         let holds = found.iter().zip(allowed).all(|(&found, allowed)| found <= allowed);
         (!holds).then(|| format!("{site:?}: {found:.4?}\n"))
     });

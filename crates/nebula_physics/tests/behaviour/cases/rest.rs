@@ -61,7 +61,7 @@ fn stands(drift: Option<f64>) -> bool {
 #[test]
 fn a_stack_across_a_seam_sleeps_where_it_stands() {
     for site in [1.0, 0.25, 0.1].into_iter().flat_map(Site::all) {
-        let taper = if site.grid.radius().is_some() { 0.001 } else { 0.0 };
+        let taper = if site.grid.is_planet() { 0.001 } else { 0.0 };
         for at in SEAMS {
             let drift = drift_on_terrain(&site, at, Stack { taper, ..EQUAL });
             assert!(stands(drift), "{site:?} at {at:?}: {drift:?}");

@@ -13,7 +13,7 @@ pub struct Rig {
 impl Rig {
     /// In f32 on a planet, the origin starts at the site.
     pub fn new(site: &Site, terrain: &Terrain) -> Self {
-        let is_far = site.grid.radius().is_some() && size_of::<Real>() == 4;
+        let is_far = site.grid.is_planet() && size_of::<Real>() == 4;
         let origin = if is_far { site.point([0.0; 3]) } else { WorldPoint::default() };
         let mut world = PhysicsWorld::new();
         let config =

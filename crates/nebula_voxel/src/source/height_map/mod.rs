@@ -37,7 +37,7 @@ pub struct HeightMap {
 /// Where on a planet a height map's samples were taken.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Georeference {
-    /// At even steps of latitude and longitude. What they leave out has the height of sample 0.
+    /// At even steps of latitude and longitude. What they leave out has the height of a sample of 0.
     Degrees {
         /// The first sample.
         first: LatLon,
@@ -173,7 +173,7 @@ impl Source for HeightMap {
     }
 
     fn region(&self, grid: &Grid) -> RegionBounds {
-        if grid.radius().is_some() {
+        if grid.is_planet() {
             return RegionBounds::EVERYWHERE;
         }
         let ((lowest, highest), [x, z]) =

@@ -39,7 +39,7 @@ impl Lattice {
             let center = grid.source_point(GridPoint(place(0).with_y(0.0)));
             let (ground, cover, patch) = above(center);
             (lattice.ground[z][x], lattice.covers[z][x]) = (ground, cover);
-            let up = if grid.radius().is_some() { center.normalize() } else { glam::DVec3::Y };
+            let up = if grid.is_planet() { center.normalize() } else { glam::DVec3::Y };
             for y in 0..POINTS {
                 let mut depth = ground - place(y).y * grid.voxel_size();
                 // Well outside the width of a tunnel.

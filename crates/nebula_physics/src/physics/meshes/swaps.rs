@@ -1,0 +1,48 @@
+//! Replaces the shapes of fixed colliders without waking what rests on them.
+
+use super::super::RapierSets;
+use super::super::refresh::{announce, partners, refresh, sleeps};
+use super::rapier::data::HasModifiedFlag;
+use super::rapier::prelude::*;
+
+#[derive(Debug, Default)]
+pub(super) struct QuietSwaps {
+    /// Colliders whose pairs still name the triangles of a shape that is gone. Their contacts are
+    /// right while they sleep, since the ground under them is the same.
+    outdated: Vec<ColliderHandle>,
+}
+
+impl QuietSwaps {
+    pub fn swap(&mut self, sets: &mut RapierSets, handle: ColliderHandle, shape: SharedShape) {
+        let mut new = sets.colliders[handle].clone();
+        new.set_shape(shape);
+        let has_sleepers = partners(sets.narrow_phase, handle).any(|other| sleeps(sets, other));
+        if has_sleepers && !sets.colliders[handle].has_modified_flag() {
+            sets.colliders[handle] = settled(new);
+            self.outdated.extend(partners(sets.narrow_phase, handle));
+            self.outdated.sort_by_key(|handle| handle.into_raw_parts());
+            self.outdated.dedup();
+        } else {
+            sets.colliders[handle].set_shape(new.shared_shape().clone());
+        }
+        announce(sets, handle);
+    }
+
+    /// Renews the contacts of those that are awake, or that Rapier will look at because they have changed.
+    pub fn refresh_woken(&mut self, sets: &mut RapierSets) {
+        let is_due = |handle| !sleeps(sets, handle) || sets.colliders[handle].has_modified_flag();
+        for handle in Vec::from_iter(self.outdated.extract_if(.., |&mut handle| is_due(handle))) {
+            if sets.colliders.contains(handle) {
+                refresh(sets, handle);
+            }
+        }
+    }
+}
+
+/// The collider, with no change on record. Only a step clears that record, so it takes one alone.
+fn settled(collider: Collider) -> Collider {
+    let mut scratch = PhysicsWorld::new();
+    let handle = scratch.colliders.insert(collider);
+    scratch.detect_collisions(&(), &());
+    scratch.colliders[handle].clone()
+}
