@@ -12,6 +12,7 @@ fn main() {
             NebulaTerrainPlugin::new(),
         ))
         .insert_resource(ClearColor(Color::srgb(0.5, 0.7, 0.9)))
+        .insert_resource(GlobalAmbientLight { brightness: 1500.0, ..default() })
         .add_systems(Startup, set_up)
         .add_systems(Update, dig)
         .run();
@@ -29,8 +30,8 @@ fn set_up(
     let at =
         |x, y, z| earth.upright(start) * Transform::from_xyz(x, y, z).looking_at(Vec3::Y, Vec3::Y);
 
-    commands.spawn((Camera3d::default(), TerrainViewer::default(), at(0.0, 6.0, 16.0)));
-    commands.spawn((DirectionalLight::default(), at(3.0, 5.0, 2.0)));
+    commands.spawn((Camera3d::default(), TerrainViewer::default(), at(0.0, 18.0, -14.0)));
+    commands.spawn((DirectionalLight::default(), at(3.0, 5.0, -2.0)));
     let look = (
         Mesh3d(meshes.add(Cuboid::default())),
         MeshMaterial3d(materials.add(Color::srgb(0.9, 0.2, 0.1))),

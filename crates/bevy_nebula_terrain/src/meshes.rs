@@ -119,7 +119,8 @@ pub(crate) fn stream(
     mut stream: Local<Option<Stream>>,
 ) {
     let is_wanted = |stream: &Stream| {
-        !viewers.is_empty() && terrain.as_ref().is_some_and(|terrain| terrain.1.terrain().is_same(&stream.terrain))
+        !viewers.is_empty()
+            && terrain.as_ref().is_some_and(|terrain| terrain.1.terrain().is_same(&stream.terrain))
     };
     let ended = stream
         .take_if(|stream| !is_wanted(stream))

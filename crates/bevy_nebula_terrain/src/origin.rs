@@ -3,7 +3,7 @@
 use crate::{TerrainViewer, VoxelTerrain};
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use nebula_terrain::{ExactPlaces, OriginMove, WorldPoint};
+use nebula_terrain::{DVec3, ExactPlaces, OriginMove, WorldPoint};
 
 /// The origin has moved, and every root entity with it. Subtract its shift from any position that you keep
 /// elsewhere.
@@ -17,6 +17,11 @@ pub struct IgnoresOrigin;
 /// A physics engine says where the origin goes.
 #[derive(Resource, Default)]
 pub(crate) struct LedByPhysics;
+
+/// As Bevy holds it.
+pub(crate) fn rounded(place: DVec3) -> DVec3 {
+    place.as_vec3().as_dvec3()
+}
 
 type IsMoved = (Without<ChildOf>, Without<VoxelTerrain>, Without<IgnoresOrigin>, Without<Camera2d>);
 
@@ -39,8 +44,9 @@ impl Origin<'_, '_> {
 
     /// Global transforms move at once, since physics reads them before they next propagate.
     pub fn shift(&mut self, terrain: &mut VoxelTerrain, moved: OriginMove) {
-        let roots = self.roots.iter().map(|(root, transform)| (root, transform.translation.as_dvec3()));
-        for (root, place) in self.places.shift(roots, moved, |place| place.as_vec3().as_dvec3()) {
+        let roots =
+            self.roots.iter().map(|(root, transform)| (root, transform.translation.as_dvec3()));
+        for (root, place) in self.places.shift(roots, moved, rounded) {
             let Ok((_, mut transform)) = self.roots.get_mut(root) else { continue };
             transform.translation = place.as_vec3();
             if let Ok(mut global) = self.globals.get_mut(root) {

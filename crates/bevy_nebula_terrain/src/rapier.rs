@@ -106,9 +106,9 @@ fn attach(
 ) -> Result {
     let mut context = context.into_inner();
     let is_current = |old: &Attached| {
-        terrain
-            .as_ref()
-            .is_some_and(|new| new.0 == old.entity && new.1.terrain().is_same(old.stepper.ground().terrain()))
+        terrain.as_ref().is_some_and(|new| {
+            new.0 == old.entity && new.1.terrain().is_same(old.stepper.ground().terrain())
+        })
     };
     if let Some(mut old) = ground.0.take_if(|old| !is_current(old)) {
         old.stepper.ground_mut().detach(&mut context);

@@ -96,11 +96,7 @@ pub(crate) fn check(
     } else if let Ok(terrain) = terrains.single() {
         let (_, seen) = seen.get_or_insert_with(|| (terrain.terrain.clone(), 0));
         errors.write_batch(
-            terrain
-                .terrain
-                .check_reads(seen)
-                .err()
-                .map(|error| TerrainError(error.to_string())),
+            terrain.terrain.check_reads(seen).err().map(|error| TerrainError(error.to_string())),
         );
     }
 }

@@ -1,10 +1,10 @@
 //! Gravity toward a planet's centre, and the moving origin.
 
 use crate::VoxelTerrain;
-use crate::origin::{ExactPlaces, LedByPhysics, Origin};
+use crate::origin::{LedByPhysics, Origin, rounded};
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use nebula_terrain::OriginMove;
+use nebula_terrain::{ExactPlaces, OriginMove};
 
 /// Those that slept when the origin moved. Avian wakes a body whose position changes.
 #[derive(Resource, Default)]
@@ -41,7 +41,7 @@ pub(super) fn move_origin(
         Option<(&RigidBody, &LinearVelocity)>,
         Has<Sleeping>,
     )>,
-    mut places: Local<ExactPlaces>,
+    mut places: Local<ExactPlaces<Entity>>,
     mut sleepers: ResMut<Sleepers>,
 ) {
     commands.init_resource::<LedByPhysics>();
@@ -60,9 +60,10 @@ pub(super) fn move_origin(
         )
     };
     let Some(moved) = terrain.grid().is_planet().then(due).flatten() else { return };
-    let before = std::mem::take(&mut *places);
-    for (entity, mut position, _, sleeps) in &mut things {
-        position.0 = places.shift(&before, entity, position.0, moved);
+    let before = things.iter().map(|(entity, position, ..)| (entity, position.as_dvec3()));
+    for (entity, place) in places.shift(before, moved, rounded) {
+        let Ok((_, mut position, _, sleeps)) = things.get_mut(entity) else { continue };
+        position.0 = place.as_vec3();
         sleepers.0.extend(sleeps.then_some(entity));
     }
     origin.shift(&mut terrain, moved);

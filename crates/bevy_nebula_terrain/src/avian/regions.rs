@@ -111,7 +111,8 @@ pub(super) fn follow_bodies(
     mut errors: MessageWriter<TerrainError>,
     mut regions: Local<Option<Regions>>,
 ) {
-    let ended = regions.take_if(|old| terrain.as_ref().is_none_or(|new| !new.0.terrain().is_same(&old.terrain)));
+    let ended = regions
+        .take_if(|old| terrain.as_ref().is_none_or(|new| !new.0.terrain().is_same(&old.terrain)));
     ended
         .into_iter()
         .flat_map(|old| old.loaded.into_values())
@@ -132,7 +133,7 @@ pub(super) fn follow_bodies(
             continue;
         };
         let pose = Pose::from_parts(body.position.0, body.rotation.0)
-            * Pose::from_parts(offset.translation, offset.rotation.into());
+            * Pose::from_parts(offset.translation, offset.rotation);
         let own = collider.shape_scaled().compute_aabb(&pose);
         let own = WorldBox::new(terrain.to_world(own.mins).0, terrain.to_world(own.maxs).0);
         let (slot, mut bounds) = (
@@ -173,7 +174,9 @@ pub(super) fn follow_bodies(
                 "{entity} is too large or too fast for ground to be loaded around it"
             )));
         }
-        regions.cache.prefetch(regions.tracker.ahead(slot, body.velocity.as_dvec3() * ChunkedConfig::LOOK_AHEAD));
+        regions.cache.prefetch(
+            regions.tracker.ahead(slot, body.velocity.as_dvec3() * ChunkedConfig::LOOK_AHEAD),
+        );
     }
 
     for Interest::Gained(id) | Interest::Lost(id) in changes {
