@@ -61,6 +61,11 @@ pub(crate) fn read_png(bytes: &[u8], progress: &mut dyn FnMut(f64)) -> Result<He
     let mut decoder = Decoder::new(Watched::reader(bytes, progress));
     decoder.set_transformations(Transformations::EXPAND);
     let mut reader = decoder.read_info().map_err(damaged)?;
+    // The decoder would panic on such a palette.
+    let is_garbled = |bytes: &[u8]| !bytes.len().is_multiple_of(3) || bytes.len() > 3 * 256;
+    if reader.info().palette.as_deref().is_some_and(is_garbled) {
+        return Err(Fault::damaged("PNG", "its palette is not up to 256 whole colours"));
+    }
     let (width, height) = reader.info().size();
     let count = u64::from(width) * u64::from(height);
     Fault::check_limit(count, MAX_SAMPLES, "samples")?;

@@ -87,3 +87,13 @@ fn the_extension_picks_the_format_in_either_case() {
     assert!(matches!(load("MAP.R16"), Ok(Import::Heights(map)) if map.range() == (7.0, 7.0)));
     assert!(load("map.raw").unwrap_err().to_string().contains("map.raw: unknown kind of file"));
 }
+
+#[test]
+fn a_palette_with_part_of_a_colour_is_refused() {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, 1, 1);
+    encoder.set_color(png::ColorType::Indexed);
+    encoder.set_palette(&[9; 4]);
+    encoder.write_header().unwrap().write_image_data(&[0]).unwrap();
+    assert!(nebula_io::Format::Png.read(&bytes).unwrap_err().to_string().contains("palette"));
+}

@@ -126,17 +126,18 @@ fn resting(seed: u32) -> Vec<Entrant> {
     [on(Strategy::Hybrid, "", &scene)].into_iter().chain(peers).collect()
 }
 
-/// Each has the same room for a body.
+/// Each has the same room for a body. A plane shows how Rapier's own cost grows.
 fn crowds(seed: u32) -> Vec<Entrant> {
-    let entrant = |(bodies, side)| {
-        let scene = Scene { steps: 300, ..Layout { bodies, side, ..BLOCKS }.scene(seed) };
-        Entrant::ours(
-            &bodies.to_string(),
-            if bodies == 1000 { Role::Rival } else { Role::Ours },
-            scene,
-        )
+    let entrants = |(bodies, side)| {
+        let layout = Layout { bodies, side, ..BLOCKS };
+        let [hills, plane] = [layout.scene(seed), layout.scene_on(Arc::new(()), seed, |_, _| 0)]
+            .map(|scene| Scene { steps: 300, ..scene });
+        let role = if bodies == 1000 { Role::Rival } else { Role::Ours };
+        let mut floor = stock(Peer::Plane, layout.hills(seed), Role::Floor, plane);
+        floor.name = format!("{bodies} on a plane");
+        [Entrant::ours(&bodies.to_string(), role, hills), floor]
     };
-    [(1000, 362), (7000, 958), (50_000, 2560)].map(entrant).into()
+    [(1000, 362), (7000, 958), (50_000, 2560)].into_iter().flat_map(entrants).collect()
 }
 
 fn giants(seed: u32) -> Vec<Entrant> {

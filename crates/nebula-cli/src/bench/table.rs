@@ -11,21 +11,23 @@ In `rays`, `casts` and `moves`, a step is 1,000 queries.
 In `saves`, a step is a whole save or opening, and memory is the size of the file.
 Resolve: one `resolve_collision` for every body, timed apart from the step.";
 
-/// The heading, field and decimals of each column of a strategy's metrics.
-const METRICS: [(&str, &str, usize); 7] = [
-    ("init ms", "init_time_ms", 2),
-    ("update µs", "update_time_us", 1),
-    ("colliders", "active_colliders", 0),
-    ("faces", "total_faces", 0),
-    ("faces made", "faces_generated", 0),
-    ("loaded", "chunks_loaded", 0),
-    ("unloaded", "chunks_unloaded", 0),
+/// The heading, field, unit and decimals of each column of a strategy's metrics.
+const METRICS: [(&str, &str, f64, usize); 8] = [
+    ("init ms", "init_time_ms", 1.0, 2),
+    ("update µs", "update_time_us", 1.0, 1),
+    ("held MB", "memory_bytes", 1e6, 1),
+    ("colliders", "active_colliders", 1.0, 0),
+    ("faces", "total_faces", 1.0, 0),
+    ("faces made", "faces_generated", 1.0, 0),
+    ("loaded", "chunks_loaded", 1.0, 0),
+    ("unloaded", "chunks_unloaded", 1.0, 0),
 ];
 
+fn line<const N: usize>(name: &str, cells: [String; N]) -> String {
+    format!("{name:<20}{}\n", cells.map(|cell| format!("{cell:>12}")).concat())
+}
+
 pub fn format(rows: &[Row]) -> String {
-    let line = |name: &str, cells: [String; 7]| {
-        format!("{name:<20}{}\n", cells.map(|cell| format!("{cell:>12}")).concat())
-    };
     let mut text = String::new();
     for scene in rows.chunk_by(|a, b| a.scene == b.scene) {
         text += &line(
@@ -65,13 +67,10 @@ pub fn format(rows: &[Row]) -> String {
         if strategies.iter().any(|(_, metrics)| metrics["total_faces"] != 0) {
             text += &line("  metrics", METRICS.map(|(heading, ..)| heading.into()));
             for (setup, metrics) in strategies {
-                let cell = |(_, field, decimals)| {
-                    format!("{:.decimals$}", metrics[field].as_f64().unwrap_or_default())
+                let cell = |(_, field, unit, decimals): (_, &str, f64, usize)| {
+                    format!("{:.decimals$}", metrics[field].as_f64().unwrap_or_default() / unit)
                 };
-                text += &line(
-                    &format!("  {setup}"),
-                    METRICS.map::<_, String>(|column: (_, &str, usize)| cell(column)),
-                );
+                text += &line(&format!("  {setup}"), METRICS.map(cell));
             }
         }
         text += "\n";
