@@ -1,7 +1,7 @@
 //! The way that a ray takes through a flat grid.
 
 use super::flat::FlatGrid;
-use super::path::{Crossing, RayPath, lanes};
+use super::path::{Crossing, Opening, RayPath, lanes};
 use super::{ON_PLANE, PARALLEL};
 use crate::{Cell, Face, GridPoint};
 use arrayvec::ArrayVec;
@@ -112,9 +112,10 @@ impl RayPath for FlatPath {
 
     /// It has no branch on the axis, which no processor could predict.
     #[inline(always)]
-    fn leave(&self, level: u8, from: &Cursor) -> Option<Cursor> {
+    fn leave(&self, Opening { level, floor }: Opening, from: &Cursor) -> Option<Cursor> {
         // No octant reaches past the grid's end.
-        let last = from.cell | ((1 << level.min(24)) - 1);
+        let mut last = from.cell | ((1 << level.min(24)) - 1);
+        last.y = if self.mirror.y == 0 { last.y } else { last.y.min(!floor) };
         let DVec3 { x, y, z } = ((last + 1).as_dvec3() - self.base) * self.rate;
         let level_time = if x < z { x } else { z };
         let time = if y < level_time { y } else { level_time };

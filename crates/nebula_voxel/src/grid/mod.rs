@@ -11,7 +11,7 @@ mod vertical;
 
 pub use vertical::Vertical;
 
-pub(crate) use path::{Crossing, RayPath, Tracer};
+pub(crate) use path::{Crossing, Opening, RayPath, Tracer};
 pub(crate) use unfold::Fold;
 
 use crate::convex::{Convex, SlantedBlock};

@@ -21,6 +21,20 @@ pub(crate) struct Crossing {
     pub face: Option<Face>,
 }
 
+/// The cells of the octant of `level` around some cell, from the layer `floor` up.
+#[derive(Clone, Copy)]
+pub(crate) struct Opening {
+    pub level: u8,
+    pub floor: i32,
+}
+
+impl Opening {
+    #[inline(always)]
+    pub fn whole(level: u8) -> Self {
+        Self { level, floor: i32::MIN }
+    }
+}
+
 pub(crate) trait RayPath {
     /// A [`Crossing`], in the form that is quickest to move on from.
     type Cursor: Copy;
@@ -32,8 +46,8 @@ pub(crate) trait RayPath {
 
     fn crossing(&self, at: &Self::Cursor) -> Crossing;
 
-    /// The first cell after the octant of `level` around that of `from`; `None` past the grid's end.
-    fn leave(&self, level: u8, from: &Self::Cursor) -> Option<Self::Cursor>;
+    /// The first cell after an opening around that of `from`; `None` past the grid's end.
+    fn leave(&self, opening: Opening, from: &Self::Cursor) -> Option<Self::Cursor>;
 }
 
 /// The cells that a ray is in at `point`, where it goes the way of `heading`, which is zero along

@@ -1,7 +1,7 @@
 //! The way that a ray takes through a planet, between plane walls and spheres.
 
 use super::PARALLEL;
-use super::path::{Crossing, RayPath, lanes};
+use super::path::{Crossing, Opening, RayPath, lanes};
 use super::planet::PlanetGrid;
 use crate::{Cell, Face, GridPoint, RegionBounds};
 use arrayvec::ArrayVec;
@@ -114,10 +114,11 @@ impl RayPath for PlanetPath<'_> {
         }
     }
 
-    fn leave(&self, level: u8, from: &Crossing) -> Option<Crossing> {
+    fn leave(&self, Opening { level, floor }: Opening, from: &Crossing) -> Option<Crossing> {
         let (grid, face) = (self.grid, PlanetGrid::face_at(from.cell.0.x));
         let (cells, heading) = (grid.face_cells(face), self.heading(face, from.distance));
-        let region = RegionBounds::octant(from.cell, level).intersection(&cells)?;
+        let mut region = RegionBounds::octant(from.cell, level).intersection(&cells)?;
+        region.min.0.y = region.min.0.y.max(floor);
         let (mut distance, mut exit) = match self.sphere(region.min.0.y).filter(|_| heading.y < 0.0)
         {
             Some([into, _]) => (into, Face::NegY),

@@ -2,7 +2,7 @@
 
 use super::Phase;
 use crate::brick::{self, Mask};
-use crate::grid::{Crossing, RayPath, Tracer};
+use crate::grid::{Crossing, Opening, RayPath, Tracer};
 use crate::terrain::{Lookout, Sight, Solids};
 use crate::window::Voxels;
 use crate::{Cell, Face, MaterialId, RegionBounds, Snapshot, WorldPoint};
@@ -142,7 +142,7 @@ impl Walk<'_> {
             let wanted = match (self.lookout.look(at.cell), self.phase) {
                 (Sight::Plain { is_solid, .. }, _) if self.wants(is_solid) => return Some(at),
                 (Sight::Plain { level, .. }, _) => {
-                    cursor = path.leave(level, &cursor)?;
+                    cursor = path.leave(Opening::whole(level), &cursor)?;
                     continue;
                 }
                 (Sight::Brick(solids), Phase::Solid) => solids,
@@ -150,11 +150,11 @@ impl Walk<'_> {
             };
             let mut cell = at.cell;
             while cell.0 >> brick::LEVEL == at.cell.0 >> brick::LEVEL {
-                let Some(level) = wanted.open_level(cell) else {
+                let Some(opening) = wanted.opening(cell) else {
                     return Some(path.crossing(&cursor))
                         .filter(|hit| hit.distance <= self.max_distance);
                 };
-                cursor = path.leave(level, &cursor)?;
+                cursor = path.leave(opening, &cursor)?;
                 cell = path.crossing(&cursor).cell;
             }
         }

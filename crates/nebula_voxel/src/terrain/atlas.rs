@@ -5,6 +5,7 @@
 
 use super::base::{Base, Octant};
 use crate::brick::{self, Mask};
+use crate::grid::Opening;
 use crate::{Cell, RegionBounds};
 use glam::IVec3;
 use std::sync::OnceLock;
@@ -33,17 +34,60 @@ enum Entry {
 pub(crate) struct Solids {
     /// A bit for each block of 4³ cells that has any.
     blocks: u64,
+    /// For each 2 × 2 columns, by x + 8z: the layer above which all is open in the square around them that
+    /// is 2, 4, 8 and 16 wide.
+    floors: [[u8; 4]; 64],
     pub cells: Mask,
 }
 
 impl Solids {
+    /// With no floors, which are not worth finding for one ray.
     pub fn new(cells: Mask) -> Self {
-        Self { blocks: cells.blocks(), cells }
+        Self { blocks: cells.blocks(), floors: [[16; 4]; 64], cells }
+    }
+
+    fn with_floors(cells: Mask) -> Self {
+        let mut floors = [[0; 4]; 64];
+        for z in 0..8 {
+            let (mut seen, row) = (0_u16, &mut floors[8 * z..][..8]);
+            for y in (0..16).rev() {
+                let bits = cells.layer(y)[2 * z] | cells.layer(y)[2 * z + 1];
+                let mut new = (bits | bits >> 1) & 0x5555 & !seen;
+                seen |= new;
+                while new != 0 {
+                    row[new.trailing_zeros() as usize / 2][0] = y as u8 + 1;
+                    new &= new - 1;
+                }
+            }
+        }
+        for level in 1..4 {
+            let [x, z] = [1, 8].map(|stride| stride << (level - 1));
+            for index in 0..64 {
+                let four = [0, x, z, x | z].map(|other| floors[index ^ other][level - 1]);
+                floors[index][level] = four.into_iter().fold(0, u8::max);
+            }
+        }
+        Self { floors, ..Self::new(cells) }
+    }
+
+    /// An open box around `cell`, or `None` if it is solid.
+    #[inline]
+    pub fn opening(&self, cell: Cell) -> Option<Opening> {
+        let IVec3 { x, y, z } = cell.0 & 15;
+        let floors = self.floors[(x / 2 + z / 2 * 8) as usize];
+        let level: u8 = floors.iter().map(|&floor| u8::from(y as u8 >= floor)).sum();
+        match level.checked_sub(1) {
+            Some(index) => Some(Opening {
+                level,
+                floor: cell.0.y - y + i32::from(floors[usize::from(index) & 3]),
+            }),
+            None => self.open_level(cell).map(Opening::whole),
+        }
     }
 
     /// The level of an octant around `cell` that is all open, or `None` if it is solid.
     #[inline]
-    pub fn open_level(&self, cell: Cell) -> Option<u8> {
+    fn open_level(&self, cell: Cell) -> Option<u8> {
         /// The blocks of the eighth of a brick that starts at block 0.
         const EIGHTH: u64 = 0x0033_0033;
         let block = index(cell.0 >> 2);
@@ -117,9 +161,10 @@ impl Atlas {
         let brick = (level == brick::LEVEL).then(|| base.brick(cell));
         let (entry, bytes) = match (plain(base, cell, level), brick) {
             (Some((is_solid, level)), _) => (Entry::Plain { is_solid, level }, 0),
-            (None, Some(brick)) => {
-                (Entry::Brick(Box::new(Solids::new(brick.solid().clone()))), size_of::<Solids>())
-            }
+            (None, Some(brick)) => (
+                Entry::Brick(Box::new(Solids::with_floors(brick.solid().clone()))),
+                size_of::<Solids>(),
+            ),
             (None, None) => (Entry::Branch(Box::new(unknown())), size_of::<Children>()),
         };
         if slot.set(entry).is_ok() {
