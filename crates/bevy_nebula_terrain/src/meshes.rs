@@ -7,7 +7,7 @@ use bevy::mesh::{Indices, PrimitiveTopology};
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use nebula_terrain::mesh::{self, Frustum, MeshKey, Streamer, Vertex, Viewer};
-use nebula_terrain::{Materials, Terrain, WorldPoint};
+use nebula_terrain::{Terrain, WorldPoint};
 
 /// For a viewer that has no window yet, or is no camera.
 const USUAL_PIXELS: f32 = 720.0;
@@ -42,6 +42,7 @@ pub struct TerrainMesh {
 pub(crate) struct Stream {
     terrain: Terrain,
     streamer: Streamer,
+    palette: Vec<[f32; 3]>,
     shown: HashMap<MeshKey, Vec<Entity>>,
     origin: WorldPoint,
 }
@@ -76,13 +77,9 @@ fn viewer(
     }
 }
 
-fn convert(part: mesh::Mesh, materials: &Materials) -> Mesh {
-    let mut last = (0, [0.0; 3]);
+fn convert(part: mesh::Mesh, palette: &[[f32; 3]]) -> Mesh {
     let color = |vertex: &Vertex| {
-        if last.0 != vertex.material {
-            last = (vertex.material, materials.get(vertex.material_id()).linear_color());
-        }
-        (Vec3::from(last.1) * vertex.openness()).extend(1.0)
+        (Vec3::from(palette[usize::from(vertex.material)]) * vertex.openness()).extend(1.0)
     };
     let vertices = || part.vertices.iter();
     Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::RENDER_WORLD)
@@ -133,6 +130,7 @@ pub(crate) fn stream(
     let stream = stream.get_or_insert_with(|| Stream {
         terrain: terrain.terrain().clone(),
         streamer: Streamer::with_settings(terrain.terrain(), terrain.streaming),
+        palette: terrain.terrain().materials().palette(),
         shown: HashMap::default(),
         origin: terrain.origin,
     });
@@ -154,7 +152,7 @@ pub(crate) fn stream(
             let bounds =
                 Aabb::enclosing(part.vertices.iter().map(|vertex| Vec3::from(vertex.position)))
                     .unwrap_or_default();
-            let mesh = Mesh3d(assets.add(convert(part, terrain.terrain().materials())));
+            let mesh = Mesh3d(assets.add(convert(part, &stream.palette)));
             let place = Transform::from_translation(terrain.to_local(anchor));
             commands
                 .spawn((

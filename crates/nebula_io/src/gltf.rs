@@ -50,9 +50,7 @@ pub fn write_glb(mut file: impl Write, meshes: &[ChunkMesh], materials: &Materia
     if length > 0 {
         file.write_all([word(length)?, *b"BIN\0"].as_flattened())?;
     }
-    let linear = Vec::from_iter(
-        (0..=u16::MAX).map(|id| materials.get(nebula_voxel::MaterialId(id)).linear_color()),
-    );
+    let linear = materials.palette();
     for (chunk, _, mesh) in parts {
         let mut bytes =
             Vec::with_capacity(mesh.vertices.len() * STRIDE + mesh.triangle_count() * 12);

@@ -128,6 +128,13 @@ impl Materials {
         surfaces
     }
 
+    /// The [linear colour](Material::linear_color) of each of the 65,536 ids, for a renderer to index.
+    pub fn palette(&self) -> Vec<[f32; 3]> {
+        let mut colors = Vec::from_iter(self.listed.iter().map(Material::linear_color));
+        colors.resize(1 << 16, self.unlisted.linear_color());
+        colors
+    }
+
     /// Every material up to the highest id that was set.
     pub fn iter(&self) -> impl Iterator<Item = (MaterialId, &Material)> {
         (0..=u16::MAX).map(MaterialId).zip(&self.listed)

@@ -13,7 +13,7 @@ use gpu::GpuMesh;
 use nebula_terrain::f64::rapier::prelude::SharedShape;
 use nebula_terrain::glam::DQuat;
 use nebula_terrain::mesh::{MeshChanges, MeshKey, Selection};
-use nebula_terrain::{MaterialId, Terrain, WorldPoint};
+use nebula_terrain::{Terrain, WorldPoint};
 use pipelines::{DEPTH, Instance, LineEnd, Pipelines, SAMPLES};
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -78,8 +78,7 @@ fn address(shape: &SharedShape) -> usize {
 
 impl Renderer {
     pub fn new(gpu: &Gpu, terrain: &Terrain, format: wgpu::TextureFormat) -> Self {
-        let colors =
-            (0..=u16::MAX).map(|id| terrain.materials().get(MaterialId(id)).linear_color());
+        let colors = terrain.materials().palette().into_iter();
         let palette = gpu
             .buffer(BufferUsages::STORAGE, &Vec::from_iter(colors.map(|[r, g, b]| [r, g, b, 1.0])));
         Self {
