@@ -25,7 +25,7 @@ fn set_up(
 ) -> Result {
     let earth = Terrain::new(Planet::EARTH.grid(1.0)?, Seeded::new(7).with_sea(0.0));
     let start =
-        earth.spawn_point(LatLon::new(30.0, 70.0).to_direction(), 0.0).ok_or("no ground")?;
+        earth.spawn_point(LatLon::new(30.01, 70.0).to_direction(), 0.0).ok_or("no ground")?;
     let earth = VoxelTerrain::new(earth).with_origin(start);
     let at =
         |x, y, z| earth.upright(start) * Transform::from_xyz(x, y, z).looking_at(Vec3::Y, Vec3::Y);
