@@ -84,7 +84,7 @@ impl VoxelTerrain {
 pub struct TerrainError(pub String);
 
 pub(crate) fn check(
-    terrains: Query<Ref<VoxelTerrain>>,
+    terrains: Query<&VoxelTerrain>,
     mut errors: MessageWriter<TerrainError>,
     mut seen: Local<Option<(Terrain, usize)>>,
 ) {

@@ -73,17 +73,17 @@ pub fn run(arguments: &Arguments) -> Result<String> {
         output.write(|file| write_png(file, &simulation.picture()))?;
     }
     simulation.terrain().check_reads(&mut 0)?;
-    let mut text = summary(&report)?;
+    let mut notes = String::new();
     let late = scene.edits.iter().filter(|edit| edit.step > scene.steps).count();
     if late > 0 {
-        writeln!(text, "edits     {late} not made, since they come after the last step")?;
+        writeln!(notes, "edits     {late} not made, since they come after the last step")?;
     }
     if let Some(world) = world {
         let how = if world.path().exists() { "over the world in" } else { "to" };
         world.save_with_progress(&simulation.terrain().snapshot(), progress::share("saving"))?;
-        writeln!(text, "saved     {how} {}", world.path().display())?;
+        writeln!(notes, "saved     {how} {}", world.path().display())?;
     }
-    Ok(if arguments.json { serde_json::to_string(&report)? } else { text })
+    Ok(if arguments.json { serde_json::to_string(&report)? } else { summary(&report)? + &notes })
 }
 
 fn write_png(file: impl Write, picture: &Picture) -> Result<()> {

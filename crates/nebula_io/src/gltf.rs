@@ -54,8 +54,9 @@ pub fn write_glb(mut file: impl Write, meshes: &[ChunkMesh], materials: &Materia
     for (chunk, _, mesh) in parts {
         let mut bytes =
             Vec::with_capacity(mesh.vertices.len() * STRIDE + mesh.triangle_count() * 12);
+        let shift = remainder(chunk);
         for vertex in &mesh.vertices {
-            let numbers = (Vec3::from(vertex.position) + remainder(chunk))
+            let numbers = (Vec3::from(vertex.position) + shift)
                 .to_array()
                 .into_iter()
                 .chain(vertex.unit_normal().to_array())

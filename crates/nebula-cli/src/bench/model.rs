@@ -75,7 +75,7 @@ pub fn entrants(seed: u32, path: Option<&Path>) -> Result<Vec<Entrant>> {
             colliders(peer, terrain, pen)
         })
     };
-    let peers = [Peer::Voxels, Peer::Trimesh, Peer::Compound, Peer::Cuboids].map(stock);
+    let peers = Peer::USUAL.map(stock);
     Ok([Entrant::ours("hybrid", Role::Ours, scene.clone())].into_iter().chain(peers).collect())
 }
 

@@ -29,6 +29,9 @@ pub enum Peer {
 }
 
 impl Peer {
+    /// The stock set-ups but thin faces.
+    pub const USUAL: [Self; 4] = [Self::Voxels, Self::Trimesh, Self::Compound, Self::Cuboids];
+
     pub const STOCK: [Self; 5] =
         [Self::ThinFaces, Self::Voxels, Self::Trimesh, Self::Compound, Self::Cuboids];
 

@@ -14,8 +14,6 @@ use nebula_physics::f32::{HybridOctreeCollider, WorldCollider};
 const BATCH: usize = 1000;
 const TURNS: usize = 100;
 
-const PEERS: [Peer; 4] = [Peer::Voxels, Peer::Trimesh, Peer::Compound, Peer::Cuboids];
-
 struct Lane {
     name: &'static str,
     world: PhysicsWorld,
@@ -36,7 +34,7 @@ impl Queries {
         ground.init(&mut world)?;
         let mut lanes =
             vec![Lane { name: "hybrid", world, ground: Some(ground), times: Vec::new() }];
-        for peer in PEERS
+        for peer in Peer::USUAL
             .into_iter()
             .filter(|peer| only.is_empty() || only.iter().any(|name| name == peer.name()))
         {

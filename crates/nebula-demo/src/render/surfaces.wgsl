@@ -69,7 +69,7 @@ fn water(surface: Surface) -> @location(0) vec4f {
     let facing = abs(dot(way, normal));
     // How far the ray goes through water before it meets something solid.
     let behind = textureLoad(solid_depth, vec2i(surface.position.xy), 0);
-    let path = distance * max(surface.position.z / max(behind, 1e-5 * surface.position.z) - 1.0, 0.0);
+    let path = distance * max(surface.position.z / max(behind, 1e-20) - 1.0, 0.0);
     let deep = 1.0 - exp(-path * facing / (0.04 * view.air.w));
     let color = surface.color.rgb * mix(mix(vec3f(1.6, 2.3, 1.3), vec3f(0.35, 0.42, 0.55), deep), vec3f(1.0), surface.style.y);
     let day = daylight(0.0, dot(up, view.sun.xyz));

@@ -137,6 +137,11 @@ impl Atlas {
         Self { root: unknown(), level, budget, bytes: AtomicUsize::new(0) }
     }
 
+    /// An empty one for the same cells and budget.
+    pub fn emptied(&self) -> Self {
+        Self { root: unknown(), bytes: AtomicUsize::new(0), ..*self }
+    }
+
     pub fn bytes(&self) -> usize {
         self.bytes.load(Ordering::Relaxed)
     }
@@ -158,14 +163,13 @@ impl Atlas {
         if self.is_full() {
             return None;
         }
-        let brick = (level == brick::LEVEL).then(|| base.brick(cell));
-        let (entry, bytes) = match (plain(base, cell, level), brick) {
-            (Some((is_solid, level)), _) => (Entry::Plain { is_solid, level }, 0),
-            (None, Some(brick)) => (
-                Entry::Brick(Box::new(Solids::with_floors(brick.solid().clone()))),
-                size_of::<Solids>(),
-            ),
-            (None, None) => (Entry::Branch(Box::new(unknown())), size_of::<Children>()),
+        let (entry, bytes) = match plain(base, cell, level) {
+            Some((is_solid, level)) => (Entry::Plain { is_solid, level }, 0),
+            None if level == brick::LEVEL => {
+                let solids = Solids::with_floors(base.brick(cell).solid().clone());
+                (Entry::Brick(Box::new(solids)), size_of::<Solids>())
+            }
+            None => (Entry::Branch(Box::new(unknown())), size_of::<Children>()),
         };
         if slot.set(entry).is_ok() {
             self.bytes.fetch_add(bytes, Ordering::Relaxed);
@@ -233,10 +237,11 @@ impl<'a> Scout<'a> {
 /// same holds there.
 fn plain(base: &Base, cell: Cell, level: u8) -> Option<(bool, u8)> {
     let at = |level| match level {
-        brick::LEVEL => [Mask::EMPTY, Mask::FULL]
-            .iter()
-            .position(|&mask| mask == base.brick(cell).solid())
-            .map(|which| which == 1),
+        brick::LEVEL => {
+            let brick = base.brick(cell);
+            let is_solid = brick.solid() == Mask::FULL;
+            (is_solid || brick.solid() == Mask::EMPTY).then_some(is_solid)
+        }
         _ if level > TOP_LEVEL => None,
         // Its content is that of the grid's cells, and there is air over them.
         _ => base.octant_content(Octant::around(cell, level)).is_solid().filter(|&is_solid| {

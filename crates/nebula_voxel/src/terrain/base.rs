@@ -82,8 +82,6 @@ pub(super) struct Base {
     pub bounds: RegionBounds,
     cache: Cache<Octant, Generated, Bytes>,
     atlas: ArcSwap<Atlas>,
-    /// The cells that the atlas covers, and its share of the budget.
-    atlas_plan: (RegionBounds, usize),
 }
 
 impl Base {
@@ -94,9 +92,9 @@ impl Base {
         let bounds = source.region(&grid);
         let bounds = bounds.with_layers(grid.layers()).intersection(&bounds).unwrap_or_default();
         // A planet has a core besides.
-        let atlas_plan = (grid.radius().map_or(bounds, |_| RegionBounds::EVERYWHERE), atlas_budget);
-        let atlas = ArcSwap::from_pointee(Atlas::new(&atlas_plan.0, atlas_budget));
-        Self { bounds, grid, materials, source, archive, cache, atlas, atlas_plan }
+        let covered = if grid.is_planet() { RegionBounds::EVERYWHERE } else { bounds };
+        let atlas = ArcSwap::from_pointee(Atlas::new(&covered, atlas_budget));
+        Self { bounds, grid, materials, source, archive, cache, atlas }
     }
 
     pub fn cache_bytes(&self) -> usize {
@@ -109,10 +107,7 @@ impl Base {
         let atlas = self.atlas.load();
         let answer = query(Scout::new(self, &atlas));
         if atlas.is_full() {
-            self.atlas.compare_and_swap(
-                &atlas,
-                Arc::new(Atlas::new(&self.atlas_plan.0, self.atlas_plan.1)),
-            );
+            self.atlas.compare_and_swap(&atlas, Arc::new(atlas.emptied()));
         }
         answer
     }
