@@ -1,4 +1,4 @@
-//! Regions, their cache and tracker, and the composite shape over them.
+//! Regions, their cache, tracker and streamer, and the composite shape over them.
 
 use nebula_shapes::f32::parry::bounding_volume::Aabb;
 use nebula_shapes::f32::parry::math::Vector;
@@ -6,7 +6,7 @@ use nebula_shapes::f32::parry::shape::TypedCompositeShape;
 use nebula_shapes::f32::{TerrainPartId, VoxelTerrainCollider, face_to_triangles};
 use nebula_shapes::regions::*;
 use nebula_voxel::*;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 fn region(x: i32) -> RegionId {
@@ -112,4 +112,99 @@ fn the_tracker_keeps_just_the_regions_near_each_body_active() {
         assert!(told.iter().all(is_near));
     }
     assert!(rebuilds < 600, "{rebuilds}");
+}
+
+/// An engine that only notes what it is asked to do.
+struct Notes {
+    cache: RegionCache,
+    loaded: HashMap<u64, Vec<RegionId>>,
+    builds: Vec<u64>,
+    refuses_to_unload: bool,
+}
+
+impl RegionStore for Notes {
+    fn cache(&mut self) -> &mut RegionCache {
+        &mut self.cache
+    }
+
+    fn build(&mut self, cluster: u64, regions: &[RegionId]) {
+        self.loaded.insert(cluster, regions.to_vec());
+        self.builds.push(cluster);
+    }
+
+    fn try_unload(&mut self, cluster: u64) -> bool {
+        if !self.refuses_to_unload {
+            self.loaded.remove(&cluster).unwrap();
+        }
+        !self.refuses_to_unload
+    }
+}
+
+const UNLOAD_DELAY: u32 = 5;
+
+fn streamer(terrain: &Terrain) -> (RegionStreamer, Notes) {
+    let settings = RegionSettings {
+        side: 16,
+        radius: 1.0,
+        unload_delay: UNLOAD_DELAY,
+        look_ahead: 0.5,
+        max_cluster: 3,
+    };
+    let notes = Notes {
+        cache: RegionCache::new(terrain, settings.side, usize::MAX),
+        loaded: HashMap::new(),
+        builds: Vec::new(),
+        refuses_to_unload: false,
+    };
+    (RegionStreamer::new(terrain.grid(), settings), notes)
+}
+
+fn body_at(x: f64, speed: f64) -> SweptBounds {
+    let bounds = WorldBox::around(DVec3::new(x, 0.5, 4.0), DVec3::splat(0.5));
+    SweptBounds::new(&bounds, DVec3::X * speed, 1.0 / 60.0, 0.01)
+}
+
+#[test]
+fn the_streamer_loads_each_region_on_a_bodys_way_once_and_rebuilds_only_what_is_edited() {
+    let terrain = level();
+    let (mut streamer, mut notes) = streamer(&terrain);
+    streamer.follow(&mut notes, 0, &body_at(4.0, 600.0)).unwrap();
+    streamer.follow(&mut notes, 1, &body_at(12.0, 0.0)).unwrap();
+    let regions = Vec::from_iter(notes.loaded.values().flatten().copied());
+    assert!((0..=3).all(|x| regions.contains(&region(x))));
+    assert_eq!(HashSet::<&RegionId>::from_iter(&regions).len(), regions.len());
+    assert!(notes.loaded.values().all(|cluster| cluster.len() <= 3));
+    assert!(!streamer.needs_follow(1, &body_at(12.05, 0.0)));
+    assert!(streamer.needs_follow(1, &body_at(14.0, 0.0)));
+    assert!(!streamer.needs_follow(1, &body_at(f64::NAN, 0.0)));
+
+    notes.builds.clear();
+    terrain.apply(&Edit::cell(Cell::new(24, -5, 8), MaterialId::AIR)).unwrap();
+    let edited = streamer.rebuild_edited(&mut notes);
+    assert_eq!(notes.builds.len(), 1);
+    assert!(notes.loaded[&notes.builds[0]].contains(&region(1)));
+    assert!(body_at(12.0, 0.0).overlaps(terrain.grid(), &edited));
+    assert!(!body_at(4.0, 0.0).overlaps(terrain.grid(), &edited));
+}
+
+#[test]
+fn the_streamer_unloads_after_the_delay_unless_a_body_returns_or_the_engine_refuses() {
+    let (mut streamer, mut notes) = streamer(&level());
+    let is_loaded_after = |streamer: &mut RegionStreamer, notes: &mut Notes, steps| {
+        (0..steps).for_each(|_| streamer.finish_step(notes));
+        !notes.loaded.is_empty()
+    };
+    streamer.follow(&mut notes, 0, &body_at(4.0, 0.0)).unwrap();
+    let builds = notes.builds.len();
+    streamer.forget(0);
+    assert!(is_loaded_after(&mut streamer, &mut notes, UNLOAD_DELAY));
+    streamer.follow(&mut notes, 1, &body_at(4.0, 0.0)).unwrap();
+    assert!(is_loaded_after(&mut streamer, &mut notes, 3 * UNLOAD_DELAY));
+    assert_eq!(notes.builds.len(), builds);
+
+    streamer.forget(1);
+    notes.refuses_to_unload = true;
+    assert!(is_loaded_after(&mut streamer, &mut notes, 3 * UNLOAD_DELAY));
+    notes.refuses_to_unload = false;
+    assert!(!is_loaded_after(&mut streamer, &mut notes, UNLOAD_DELAY + 1));
 }

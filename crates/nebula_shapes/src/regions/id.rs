@@ -65,6 +65,11 @@ impl RegionSpan {
         self.indices.contains(Cell(id.index.into()))
     }
 
+    /// Whether any of them holds one of `cells`.
+    pub(super) fn overlaps(&self, cells: &RegionBounds) -> bool {
+        self.indices.intersection(&Self::around(cells, self.side).indices).is_some()
+    }
+
     /// Each of them.
     pub fn ids(self) -> impl Iterator<Item = RegionId> {
         self.indices.cells().map(move |index| RegionId { index: index.0.into(), side: self.side })

@@ -2,8 +2,10 @@
 
 mod cache;
 mod id;
+mod streamer;
 mod tracker;
 
 pub use cache::{RegionCache, RegionCollisionData};
 pub use id::{RegionId, RegionSpan};
+pub use streamer::{RegionSettings, RegionStore, RegionStreamer, SweptBounds};
 pub use tracker::{ActiveRegionTracker, Interest, TooManyRegions};
