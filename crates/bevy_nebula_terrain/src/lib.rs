@@ -19,6 +19,8 @@ pub use meshes::TerrainMaterials;
 pub use meshes::{TerrainMesh, TerrainViewer};
 pub use nebula_terrain;
 pub use origin::{IgnoresOrigin, OriginMoved};
+#[cfg(feature = "rapier")]
+pub use rapier::contact_pairs_between;
 pub use terrain::{TerrainError, VoxelTerrain};
 
 use bevy::ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
@@ -35,17 +37,36 @@ pub mod prelude {
 /// Draws a [`VoxelTerrain`], and gives it collision in whichever physics engine the app has.
 pub struct NebulaTerrainPlugin {
     physics_schedule: Option<InternedScheduleLabel>,
+    #[cfg(feature = "rapier")]
+    begin_rapier_step: rapier::BeginStepSystem,
 }
 
 impl NebulaTerrainPlugin {
     /// For an app whose physics runs in its engine's usual schedule, or that has none.
     pub const fn new() -> Self {
-        Self { physics_schedule: None }
+        Self {
+            physics_schedule: None,
+            #[cfg(feature = "rapier")]
+            begin_rapier_step: rapier::without_hooks,
+        }
     }
 
     /// For an app whose physics plugin was given another schedule.
     pub fn in_schedule(schedule: impl ScheduleLabel) -> Self {
-        Self { physics_schedule: Some(schedule.intern()) }
+        let mut plugin = Self::new();
+        plugin.physics_schedule = Some(schedule.intern());
+        plugin
+    }
+
+    /// Names the hooks that `RapierPhysicsPlugin<H>` has, so that they are called when the origin moves too.
+    /// Without this, a move keeps what they decided in the step before it.
+    #[cfg(feature = "rapier")]
+    pub fn with_rapier_hooks<H>(self) -> Self
+    where
+        H: bevy::ecs::system::SystemParam + 'static,
+        for<'w, 's> H::Item<'w, 's>: bevy_rapier3d::prelude::BevyPhysicsHooks,
+    {
+        Self { begin_rapier_step: rapier::with_hooks::<H>, ..self }
     }
 }
 
@@ -78,7 +99,11 @@ impl Plugin for NebulaTerrainPlugin {
         #[cfg(feature = "pbr")]
         app.add_observer(meshes::give_material);
         #[cfg(feature = "rapier")]
-        rapier::build(app, self.physics_schedule.unwrap_or(PostUpdate.intern()));
+        rapier::build(
+            app,
+            self.physics_schedule.unwrap_or(PostUpdate.intern()),
+            self.begin_rapier_step,
+        );
         #[cfg(feature = "avian")]
         avian::build(app, self.physics_schedule.unwrap_or(FixedPostUpdate.intern()));
         app.add_systems(

@@ -2,7 +2,13 @@
 
 #[cfg(feature = "avian")]
 mod avian;
+#[cfg(feature = "avian")]
+mod avian_origin;
 mod meshes;
 #[cfg(feature = "rapier")]
 mod rapier;
+#[cfg(feature = "rapier")]
+mod rapier_events;
+#[cfg(feature = "rapier")]
+mod rapier_origin;
 mod rig;

@@ -5,11 +5,11 @@ use bevy_nebula_terrain::nebula_terrain::Grid;
 use bevy_nebula_terrain::prelude::*;
 use bevy_rapier3d::prelude::*;
 
-fn rig(grid: Grid) -> Rig {
+pub fn rig(grid: Grid) -> Rig {
     Rig::new(grid, RapierPhysicsPlugin::<()>::default())
 }
 
-fn crate_box() -> impl Bundle {
+pub fn crate_box() -> impl Bundle {
     (
         RigidBody::Dynamic,
         Collider::cuboid(0.5, 0.5, 0.5),
@@ -19,7 +19,7 @@ fn crate_box() -> impl Bundle {
     )
 }
 
-fn sleeps(rig: &Rig, body: Entity) -> bool {
+pub fn sleeps(rig: &Rig, body: Entity) -> bool {
     rig.app.world().get::<Sleeping>(body).unwrap().sleeping
 }
 

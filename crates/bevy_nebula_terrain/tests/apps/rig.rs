@@ -18,20 +18,24 @@ pub fn grids() -> [Grid; 3] {
     [Grid::flat(1.0), Grid::planet(2000.0, 1.0), Planet::EARTH.grid(1.0)].map(Result::unwrap)
 }
 
+pub fn earth() -> Grid {
+    Planet::EARTH.grid(1.0).unwrap()
+}
+
 impl Rig {
     pub fn new<M>(grid: Grid, plugins: impl bevy::app::Plugins<M>) -> Self {
-        let (mut app, frame) = (App::new(), Duration::from_secs_f64(1.0 / 60.0));
-        app.add_plugins((
-            MinimalPlugins,
-            TransformPlugin,
-            AssetPlugin::default(),
-            NebulaTerrainPlugin::new(),
-        ));
+        Self::with_terrain(Terrain::new(grid, Level), (NebulaTerrainPlugin::new(), plugins))
+    }
+
+    /// `plugins` must include the terrain's.
+    pub fn with_terrain<M>(terrain: Terrain, plugins: impl bevy::app::Plugins<M>) -> Self {
+        let mut app = App::new();
+        let frame = Duration::from_secs_f64(1.0 / 60.0);
+        app.add_plugins((MinimalPlugins, TransformPlugin, AssetPlugin::default()));
         app.add_plugins(plugins)
             .init_asset::<Mesh>()
             .insert_resource(TimeUpdateStrategy::ManualDuration(frame));
         app.insert_resource(Time::<Fixed>::from_duration(frame));
-        let terrain = Terrain::new(grid, Level);
         let start = terrain.spawn_point([3.0, -1.0, 2.0], 0.0).unwrap();
         let terrain = app.world_mut().spawn(VoxelTerrain::new(terrain).with_origin(start)).id();
         app.finish();
@@ -61,6 +65,19 @@ impl Rig {
 
     pub fn run(&mut self, frames: usize) {
         (0..frames).for_each(|_| self.app.update());
+    }
+
+    /// Runs until the origin has moved, which must be soon.
+    #[track_caller]
+    pub fn run_until_origin_moves(&mut self) {
+        let before = self.terrain().origin();
+        for _ in 0..40 {
+            self.run(1);
+            if self.terrain().origin() != before {
+                return;
+            }
+        }
+        panic!("the origin stayed where it was");
     }
 
     pub fn place(&self, entity: Entity) -> WorldPoint {
@@ -123,6 +140,19 @@ macro_rules! cases {
                     rig.app.world().get::<Transform>(body).unwrap().translation.y < before.y - 4.0
                 );
             }
+        }
+
+        #[test]
+        fn a_dig_under_a_sleeper_that_the_origin_has_left_behind_drops_it() {
+            let mut rig = rig(earth());
+            let sleeper = rig.spawn(0.0, 0.6, crate_box());
+            rig.run(200);
+            rig.spawn(2e5, 0.6, crate_box());
+            rig.run(200);
+            assert!(sleeps(&rig, sleeper));
+            rig.fill(0.0, 0.0, 4.0, MaterialId::AIR);
+            rig.run(200);
+            rig.assert_height(sleeper, -3.6..-2.0);
         }
 
         #[test]
