@@ -26,7 +26,7 @@ const REACH: f64 = 300.0;
 const MAX_STEPS: f64 = 4.0;
 
 /// What a player can do at one moment.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
     Dig,
     Place,
@@ -40,6 +40,7 @@ pub enum Action {
     ToggleContacts,
     Save,
     Load,
+    Quit,
 }
 
 struct Walker {
@@ -62,6 +63,9 @@ pub struct Game {
     /// Seconds that physics has yet to take.
     owed: f64,
     saves: Saves,
+    /// An action that would lose digs, and that the player must repeat to go through with.
+    unconfirmed: Option<Action>,
+    pub has_quit: bool,
     /// Whether the terrain has been replaced since this was last cleared.
     pub is_new_terrain: bool,
 }
@@ -84,6 +88,8 @@ impl Game {
             walker: None,
             owed: 0.0,
             saves,
+            unconfirmed: None,
+            has_quit: false,
             is_new_terrain: false,
         })
     }
@@ -105,7 +111,33 @@ impl Game {
         self.walker.as_ref().map(|walker| walker.character.body())
     }
 
+    /// What the player must answer before an action drops unsaved digs.
+    pub fn question(&self) -> Option<&'static str> {
+        Some(match self.unconfirmed? {
+            Action::Load => {
+                "Your digs are not saved.\nF9 again drops them, F5 saves them, Esc goes back."
+            }
+            _ => {
+                "Your digs are not saved.\nClose again to drop them, F5 saves them, Esc goes back."
+            }
+        })
+    }
+
+    pub fn dismiss_question(&mut self) {
+        self.unconfirmed = None;
+    }
+
     pub fn act(&mut self, action: Action) {
+        let is_confirmed = self.unconfirmed.take() == Some(action);
+        let drops_world = action == Action::Quit || action == Action::Load && self.saves.has_file();
+        if drops_world && let Some(news) = self.saves.wait() {
+            eprintln!("{news}");
+            self.notice = news;
+        }
+        if drops_world && !is_confirmed && self.saves.has_unsaved_edits() {
+            self.unconfirmed = Some(action);
+            return;
+        }
         let outcome = match action {
             Action::Dig => self.edit(MaterialId::AIR),
             Action::Place => self.edit(MaterialId::ROCK),
@@ -117,6 +149,7 @@ impl Game {
             Action::Switch(strategy) => self.switch(strategy),
             Action::Save => self.saves.save(self.run.terrain()),
             Action::Load => self.load(),
+            Action::Quit => return self.has_quit = true,
             Action::ResizeBrush(notches) => {
                 return self.brush = (self.brush * 1.25f64.powf(notches)).clamp(0.5, 100.0);
             }
@@ -130,12 +163,16 @@ impl Game {
     fn load(&mut self) -> Result<String> {
         let scene = Scene { physics: self.config.clone(), ..self.saves.load()? };
         let loaded = Self::new(scene, Saves::default())?;
-        (self.run, self.walker, self.is_new_terrain) = (loaded.run, None, true);
+        self.run = loaded.run;
+        self.walker = None;
+        self.is_new_terrain = true;
+        self.saves.note_load();
         Ok("loaded".into())
     }
 
-    fn edit(&self, material: MaterialId) -> Result<String> {
-        let (terrain, cell) = (self.terrain(), self.terrain().grid().voxel_size());
+    fn edit(&mut self, material: MaterialId) -> Result<String> {
+        let terrain = self.terrain().clone();
+        let cell = terrain.grid().voxel_size();
         let Some(hit) = terrain.cast_ray(self.camera.eye, self.camera.forward(), REACH * cell)
         else {
             return Ok("no ground within reach".into());
@@ -147,6 +184,7 @@ impl Game {
             self.brush * cell,
             material,
         ))?;
+        self.saves.note_edit();
         let name = |id| {
             Some(terrain.materials().get(id).name.as_str())
                 .filter(|name| !name.is_empty())
@@ -242,5 +280,67 @@ impl Game {
         let lag = ((self.camera.eye - eye).dot(up) * (-14.0 * seconds).exp())
             .clamp(-1.2, 0.15 + f64::from(character.is_grounded()));
         self.camera.move_to(terrain.grid(), eye + up * lag);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use nebula_terrain::io::WorldFile;
+    use nebula_terrain::{Grid, Level};
+    use std::path::Path;
+    use std::sync::Arc;
+
+    /// It looks straight down at level ground, and saves into `folder`.
+    fn game(folder: &Path) -> Game {
+        let scene = Scene::new(Grid::flat(1.0).unwrap(), Arc::new(Level));
+        let file = WorldFile::create(folder.join("world.nebula")).unwrap();
+        let mut game = Game::new(scene, Saves::of(Some(file))).unwrap();
+        let eye = WorldPoint(DVec3::new(0.5, 5.0, 0.5));
+        game.camera = Camera::new(game.terrain().grid(), eye, 0.0, -1.57);
+        game
+    }
+
+    fn depth(game: &Game) -> f64 {
+        -game.terrain().surface_height(game.camera.eye).unwrap()
+    }
+
+    #[test]
+    fn a_load_asks_before_it_drops_digs_and_only_then() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut game = game(folder.path());
+        [Action::Dig, Action::Save, Action::Load].into_iter().for_each(|action| game.act(action));
+        assert_eq!((game.question(), game.notice.as_str()), (None, "loaded"));
+        let saved = depth(&game);
+
+        game.act(Action::Dig);
+        let dug = depth(&game);
+        assert!(dug > saved && saved > 0.0);
+        for between in [Action::ThrowBox, Action::Quit] {
+            [Action::Load, between].into_iter().for_each(|action| game.act(action));
+        }
+        game.act(Action::Load);
+        game.dismiss_question();
+        game.act(Action::Load);
+        assert!(game.question().unwrap().contains("F9") && !game.has_quit);
+        assert_eq!(depth(&game), dug);
+
+        game.act(Action::Load);
+        assert_eq!((game.question(), depth(&game)), (None, saved));
+        game.act(Action::Quit);
+        assert!(game.has_quit);
+    }
+
+    #[test]
+    fn digs_that_a_save_failed_to_write_are_still_unsaved() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut game = game(folder.path());
+        game.act(Action::Dig);
+        folder.close().unwrap();
+        game.act(Action::Save);
+        game.act(Action::Quit);
+        assert!(game.question().is_some() && !game.has_quit);
+        game.act(Action::Quit);
+        assert!(game.has_quit);
     }
 }

@@ -8,6 +8,8 @@ use nebula_terrain::mesh::Streamer;
 use winit::event::WindowEvent;
 use winit::window::Window;
 
+const NOTICE: Color32 = Color32::from_rgb(255, 214, 110);
+
 pub struct Hud {
     input: egui_winit::State,
     painter: egui_wgpu::Renderer,
@@ -67,12 +69,15 @@ pub fn figures(
     ]
 }
 
+fn backdrop() -> Frame {
+    Frame::new().fill(Color32::from_black_alpha(170)).corner_radius(6).inner_margin(10)
+}
+
 fn panel(context: &Context, figures: &[(&str, String)], notice: &str) {
-    let frame = Frame::new().fill(Color32::from_black_alpha(170)).corner_radius(6).inner_margin(10);
     egui::Area::new(egui::Id::unique("panel")).fixed_pos([10.0, 10.0]).fade_in(false).show(
         context,
         |ui| {
-            frame.show(ui, |ui| {
+            backdrop().show(ui, |ui| {
                 ui.set_width(290.0);
                 let figures =
                     Vec::from_iter(figures.iter().map(|(name, value)| (*name, value.as_str())));
@@ -86,10 +91,18 @@ fn panel(context: &Context, figures: &[(&str, String)], notice: &str) {
                     });
                     ui.add_space(8.0);
                 }
-                ui.colored_label(Color32::from_rgb(255, 214, 110), notice);
+                ui.colored_label(NOTICE, notice);
             });
         },
     );
+}
+
+/// It shows even while the panel is hidden.
+fn prompt(context: &Context, question: &str) {
+    let area = egui::Area::new(egui::Id::unique("prompt")).order(egui::Order::Foreground);
+    area.anchor(egui::Align2::RIGHT_BOTTOM, [-10.0, -10.0]).fade_in(false).show(context, |ui| {
+        backdrop().show(ui, |ui| ui.label(egui::RichText::new(question).size(18.0).color(NOTICE)));
+    });
 }
 
 impl Hud {
@@ -119,13 +132,16 @@ impl Hud {
         window: &Window,
         target: &wgpu::TextureView,
         figures: &[(&str, String)],
-        notice: &str,
+        game: &Game,
     ) {
         let context = self.input.egui_ctx().clone();
         let mut output = context.run_ui(self.input.take_egui_input(window), |ui| {
             ui.painter().circle(ui.max_rect().center(), 2.5, Color32::WHITE, (1.0, Color32::BLACK));
             if !self.is_hidden {
-                panel(ui.ctx(), figures, notice);
+                panel(ui.ctx(), figures, &game.notice);
+            }
+            if let Some(question) = game.question() {
+                prompt(ui.ctx(), question);
             }
         });
         for (id, changes) in output.textures_delta.set.drain() {

@@ -9,6 +9,7 @@ mod open;
 mod overlay;
 mod render;
 mod saves;
+mod screen;
 mod screenshot;
 mod window;
 

@@ -11,25 +11,46 @@ use std::thread::JoinHandle;
 pub struct Saves {
     /// The world that was opened, or else the one that the first save made.
     file: Option<WorldFile>,
+    saving: Option<Saving>,
+    /// How many times the player has dug or built, and how many of those a finished save holds.
+    edits: u64,
+    saved_edits: u64,
+}
+
+struct Saving {
     /// Ends with what to tell the player.
-    saving: Option<JoinHandle<String>>,
+    thread: JoinHandle<Result<String>>,
+    edits: u64,
 }
 
 impl Saves {
     pub fn of(file: Option<WorldFile>) -> Self {
-        Self { file, saving: None }
+        Self { file, saving: None, edits: 0, saved_edits: 0 }
+    }
+
+    pub fn note_edit(&mut self) {
+        self.edits += 1;
+    }
+
+    pub fn has_file(&self) -> bool {
+        self.file.is_some()
+    }
+
+    /// Whether the player has dug or built since the last save that succeeded.
+    pub fn has_unsaved_edits(&self) -> bool {
+        self.edits != self.saved_edits
     }
 
     pub fn save(&mut self, terrain: &Terrain) -> Result<String> {
         self.wait();
         let file = self.file.take().map_or_else(|| WorldFile::create(free_name()), Ok)?;
-        let (file, snapshot) = (self.file.insert(file).clone(), terrain.snapshot());
-        self.saving = Some(std::thread::spawn(move || {
-            file.save(&snapshot).map_or_else(
-                |error| error.to_string(),
-                |()| format!("saved {}", file.path().display()),
-            )
-        }));
+        let file = self.file.insert(file).clone();
+        let snapshot = terrain.snapshot();
+        let thread = std::thread::spawn(move || {
+            file.save(&snapshot)?;
+            Ok(format!("saved {}", file.path().display()))
+        });
+        self.saving = Some(Saving { thread, edits: self.edits });
         Ok("saving".into())
     }
 
@@ -38,13 +59,24 @@ impl Saves {
         Ok(Scene::of_world(self.file.clone().context("nothing is saved yet")?)?)
     }
 
-    /// What came of a save that has just ended.
-    pub fn news(&mut self) -> Option<String> {
-        self.saving.as_ref()?.is_finished().then(|| self.wait())?
+    /// The game has gone back to the saved world.
+    pub fn note_load(&mut self) {
+        self.edits = self.saved_edits;
     }
 
-    fn wait(&mut self) -> Option<String> {
-        self.saving.take()?.join().ok()
+    /// What came of a save that has just ended.
+    pub fn news(&mut self) -> Option<String> {
+        self.saving.as_ref()?.thread.is_finished().then(|| self.wait())?
+    }
+
+    /// Lets a save that is under way end, and says what came of it.
+    pub fn wait(&mut self) -> Option<String> {
+        let saving = self.saving.take()?;
+        let outcome = saving.thread.join().ok()?;
+        if outcome.is_ok() {
+            self.saved_edits = saving.edits;
+        }
+        Some(outcome.unwrap_or_else(|error| error.to_string()))
     }
 }
 

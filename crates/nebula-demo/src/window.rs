@@ -1,34 +1,25 @@
-//! The window, its events and its frames.
+//! The event loop: input, and when to draw.
 
 use crate::controls::{self, Held};
 use crate::game::{Action, Game};
-use crate::hud::{self, Hud};
-use crate::render::{Gpu, Renderer};
+use crate::screen::Screen;
 use anyhow::{Context, Result};
 use nebula_terrain::mesh::Streamer;
-use std::sync::Arc;
-use std::time::Instant;
-use wgpu::CurrentSurfaceTexture::{Lost, Outdated, Suboptimal, Success};
+use std::time::{Duration, Instant};
 use winit::application::ApplicationHandler;
 use winit::event::{
-    DeviceEvent, DeviceId, ElementState, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent,
+    DeviceEvent, DeviceId, ElementState, KeyEvent, MouseButton, MouseScrollDelta, StartCause,
+    WindowEvent,
 };
-use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::keyboard::{KeyCode, PhysicalKey};
-use winit::window::{CursorGrabMode, Window, WindowId};
+use winit::window::WindowId;
 
 /// In radians for each count of the mouse.
 const SENSITIVITY: f64 = 0.0025;
 
-struct Screen {
-    window: Arc<Window>,
-    instance: wgpu::Instance,
-    surface: wgpu::Surface<'static>,
-    configuration: wgpu::SurfaceConfiguration,
-    gpu: Gpu,
-    renderer: Renderer,
-    hud: Hud,
-}
+/// The time between frames, or tries at one, for a window that is hidden or in the background.
+const IDLE_PERIOD: Duration = Duration::from_millis(100);
 
 struct App {
     game: Game,
@@ -38,6 +29,7 @@ struct App {
     screen: Option<Screen>,
     held: Held,
     has_mouse: bool,
+    has_lost_focus: bool,
     last_frame: Instant,
     outcome: Result<()>,
 }
@@ -53,6 +45,7 @@ pub fn run(game: Game, first_size: [u32; 2]) -> Result<()> {
         screen: None,
         held: Held::default(),
         has_mouse: false,
+        has_lost_focus: false,
         last_frame: Instant::now(),
         outcome: Ok(()),
     };
@@ -60,87 +53,48 @@ pub fn run(game: Game, first_size: [u32; 2]) -> Result<()> {
     app.outcome
 }
 
-impl Screen {
-    fn open(events: &ActiveEventLoop, game: &Game, [width, height]: [u32; 2]) -> Result<Self> {
-        let size = winit::dpi::LogicalSize::new(width, height);
-        let window = Arc::new(events.create_window(
-            Window::default_attributes().with_title("Nebula Terrain").with_inner_size(size),
-        )?);
-        let instance = Gpu::instance();
-        let surface = instance.create_surface(window.clone()).context(Gpu::NO_ADAPTER)?;
-        let gpu = Gpu::new(&instance, Some(&surface))?;
-        let mut configuration =
-            surface.get_default_config(&gpu.adapter, width, height).context(Gpu::NO_ADAPTER)?;
-        // The shader does its own gamma.
-        let format = configuration.format.remove_srgb_suffix();
-        (configuration.view_formats, configuration.present_mode) =
-            (vec![format], wgpu::PresentMode::AutoVsync);
-        surface.configure(&gpu.device, &configuration);
-        let (renderer, hud) =
-            (Renderer::new(&gpu, game.terrain(), format), Hud::new(&gpu, &window, format));
-        Ok(Self { window, instance, surface, configuration, gpu, renderer, hud })
-    }
-
-    fn draw(&mut self, game: &Game, streamer: &mut Streamer, seconds: f64) {
-        let size: [u32; 2] = self.window.inner_size().into();
-        if size.contains(&0) {
-            return;
-        }
-        self.renderer.apply(streamer.update(&[game.camera.viewer(size)]));
-        if size != [self.configuration.width, self.configuration.height] {
-            [self.configuration.width, self.configuration.height] = size;
-            self.surface.configure(&self.gpu.device, &self.configuration);
-        }
-        let frame = match self.surface.get_current_texture() {
-            Success(frame) | Suboptimal(frame) => frame,
-            Outdated => return self.surface.configure(&self.gpu.device, &self.configuration),
-            Lost => return self.renew_surface(),
-            _ => return,
+impl App {
+    /// A hidden window does not wait for the display, so the loop must do the waiting. X11 gives no sign
+    /// that a window is on another workspace but the loss of its focus.
+    fn frame(&mut self, events: &ActiveEventLoop) {
+        let Some(screen) = &mut self.screen else { return };
+        let seconds = self.last_frame.elapsed().as_secs_f64();
+        self.last_frame = Instant::now();
+        let Some(frame) = screen.next_frame() else {
+            return events.set_control_flow(ControlFlow::wait_duration(IDLE_PERIOD));
         };
-        let target = frame.texture.create_view(&wgpu::TextureViewDescriptor {
-            format: Some(self.configuration.view_formats[0]),
-            ..Default::default()
-        });
-        let stats = self.renderer.draw(game, streamer.selection(), &target);
-        self.hud.draw(
-            &self.gpu,
-            &self.window,
-            &target,
-            &hud::figures(game, streamer, stats, seconds),
-            &game.notice,
-        );
-        self.gpu.queue.present(frame);
-    }
-
-    /// If this fails, the next frame tries again.
-    fn renew_surface(&mut self) {
-        if let Ok(surface) = self.instance.create_surface(self.window.clone()) {
-            self.surface = surface;
-            self.surface.configure(&self.gpu.device, &self.configuration);
+        let [rightward, upward] = self.held.turn().map(|rate| rate * seconds);
+        self.game.camera.turn(rightward, upward);
+        self.game.advance(self.held.way(), seconds);
+        if std::mem::take(&mut self.game.is_new_terrain) {
+            self.streamer = Streamer::new(self.game.terrain());
+            screen.set_terrain(self.game.terrain());
         }
-    }
-
-    /// Returns whether it has the mouse now.
-    fn take_mouse(&self, takes: bool) -> bool {
-        // Each platform has only one of the two ways.
-        let modes = if takes {
-            &[CursorGrabMode::Locked, CursorGrabMode::Confined][..]
+        screen.draw(frame, &self.game, &mut self.streamer, seconds);
+        if self.has_lost_focus {
+            events.set_control_flow(ControlFlow::wait_duration(IDLE_PERIOD));
         } else {
-            &[CursorGrabMode::None]
-        };
-        let has_mouse =
-            modes.iter().any(|&mode| self.window.set_cursor_grab(mode).is_ok()) && takes;
-        self.window.set_cursor_visible(!has_mouse);
-        has_mouse
+            screen.window.request_redraw();
+        }
     }
 }
 
 impl ApplicationHandler for App {
+    fn new_events(&mut self, events: &ActiveEventLoop, cause: StartCause) {
+        if let (StartCause::ResumeTimeReached { .. }, Some(screen)) = (cause, &self.screen) {
+            events.set_control_flow(ControlFlow::Wait);
+            screen.window.request_redraw();
+        }
+    }
+
     fn resumed(&mut self, events: &ActiveEventLoop) {
         if self.screen.is_none() {
             match Screen::open(events, &self.game, self.first_size) {
                 Ok(screen) => self.screen = Some(screen),
-                Err(error) => (self.outcome, ()) = (Err(error), events.exit()),
+                Err(error) => {
+                    self.outcome = Err(error);
+                    events.exit();
+                }
             }
         }
     }
@@ -149,16 +103,28 @@ impl ApplicationHandler for App {
         let Some(screen) = &mut self.screen else { return };
         screen.hud.hear(&screen.window, &event);
         match event {
-            WindowEvent::CloseRequested => events.exit(),
+            WindowEvent::CloseRequested => {
+                self.game.act(Action::Quit);
+                if self.game.has_quit {
+                    events.exit();
+                }
+            }
+            WindowEvent::Occluded(is_occluded) => screen.is_occluded = is_occluded,
+            WindowEvent::Focused(true) => self.has_lost_focus = false,
             WindowEvent::Focused(false) => {
-                (self.held, self.has_mouse) = (Held::default(), screen.take_mouse(false))
+                self.has_lost_focus = true;
+                self.held = Held::default();
+                self.has_mouse = screen.take_mouse(false);
             }
             WindowEvent::KeyboardInput {
                 event: KeyEvent { physical_key: PhysicalKey::Code(key), state, repeat: false, .. },
                 ..
             } => match (state, key) {
                 (ElementState::Released, _) => _ = self.held.0.remove(&key),
-                (_, KeyCode::Escape) => self.has_mouse = screen.take_mouse(false),
+                (_, KeyCode::Escape) => {
+                    self.game.dismiss_question();
+                    self.has_mouse = screen.take_mouse(false);
+                }
                 (_, KeyCode::KeyH) => screen.hud.is_hidden ^= true,
                 _ => match controls::action(key) {
                     Some(action) => self.game.act(action),
@@ -177,23 +143,7 @@ impl ApplicationHandler for App {
                     MouseScrollDelta::PixelDelta(pixels) => pixels.y / 50.0,
                 }))
             }
-            WindowEvent::RedrawRequested => {
-                let seconds =
-                    std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f64();
-                let [rightward, upward] = self.held.turn().map(|rate| rate * seconds);
-                self.game.camera.turn(rightward, upward);
-                self.game.advance(self.held.way(), seconds);
-                if std::mem::take(&mut self.game.is_new_terrain) {
-                    self.streamer = Streamer::new(self.game.terrain());
-                    screen.renderer = Renderer::new(
-                        &screen.gpu,
-                        self.game.terrain(),
-                        screen.configuration.view_formats[0],
-                    );
-                }
-                screen.draw(&self.game, &mut self.streamer, seconds);
-                screen.window.request_redraw();
-            }
+            WindowEvent::RedrawRequested => self.frame(events),
             _ => {}
         }
     }

@@ -18,6 +18,9 @@ struct View {
 
 @group(0) @binding(0) var<uniform> view: View;
 
+// Whether the target takes linear light and does its own sRGB encoding.
+override is_linear_target: bool;
+
 const SUNLIGHT = vec3f(2.3, 2.15, 1.9);
 
 fn project(offset: vec3f) -> vec4f {
@@ -72,10 +75,16 @@ fn haze(way: vec3f, distance: f32) -> Haze {
     return result;
 }
 
+// An sRGB colour as the target takes it.
+fn for_target(color: vec3f) -> vec3f {
+    let linear = select(pow((color + 0.055) / 1.055, vec3f(2.4)), color / 12.92, color <= vec3f(0.04045));
+    return select(color, linear, is_linear_target);
+}
+
 // Light as a colour on the screen.
 fn develop(light: vec3f) -> vec3f {
     let shown = pow(1.0 - exp(-1.1 * light), vec3f(1.0 / 2.2));
-    return mix(shown, shown * shown * (3.0 - 2.0 * shown), 0.4);
+    return for_target(mix(shown, shown * shown * (3.0 - 2.0 * shown), 0.4));
 }
 
 // What reaches the eye of the light that leaves a point.
@@ -127,9 +136,9 @@ fn sky(screen: Screen) -> @location(0) vec4f {
     let way = normalize(view.forward.xyz + view.right.xyz * view.right.w * screen.across.x + view.above.xyz * view.above.w * screen.across.y);
     let light = sky_light(way);
     let off_sun = length(way - view.sun.xyz);
-    let sun = SUNLIGHT * (8.0 * smoothstep(0.016, 0.012, off_sun) + 0.5 * exp(-30.0 * off_sun));
+    let sun = SUNLIGHT * (8.0 * (1.0 - smoothstep(0.012, 0.016, off_sun)) + 0.5 * exp(-30.0 * off_sun));
     let cell = floor(way * 160.0);
-    let spot = smoothstep(0.36, 0.05, length(way * 160.0 - cell - 0.5));
+    let spot = 1.0 - smoothstep(0.05, 0.36, length(way * 160.0 - cell - 0.5));
     let star = spot * pow(hash(vec3i(cell)), 160.0) * saturate(1.0 - 12.0 * light.b);
     return vec4f(develop(light + sun + star), 1.0);
 }

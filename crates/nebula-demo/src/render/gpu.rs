@@ -31,7 +31,10 @@ impl Gpu {
         let adapter = pollster::block_on(instance.request_adapter(&options))
             .ok()
             .context(Self::NO_ADAPTER)?;
-        let (device, queue) = pollster::block_on(adapter.request_device(&Default::default()))?;
+        // The default limits allow no window over 8,192 pixels.
+        let descriptor =
+            wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))?;
         Ok(Self { adapter, device, queue })
     }
 

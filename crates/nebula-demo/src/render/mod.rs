@@ -7,6 +7,7 @@ mod pipelines;
 mod view;
 
 pub use gpu::Gpu;
+pub use pipelines::is_linear;
 
 use crate::game::Game;
 use gpu::GpuMesh;

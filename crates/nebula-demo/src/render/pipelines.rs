@@ -10,6 +10,11 @@ use wgpu::{
 pub const SAMPLES: u32 = 4;
 pub const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
+/// Whether a window of this format takes linear light, and not sRGB colours.
+pub fn is_linear(format: wgpu::TextureFormat) -> bool {
+    format.is_srgb() || format == wgpu::TextureFormat::Rgba16Float
+}
+
 /// Where one mesh is drawn.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -87,6 +92,9 @@ impl Pipelines {
         ];
         let lines = [layout(size_of::<LineEnd>(), VertexStepMode::Vertex, &attributes.2)];
 
+        let constants = &[("is_linear_target", f64::from(is_linear(format)))];
+        let options = wgpu::PipelineCompilationOptions { constants, ..Default::default() };
+
         // Only solids write depth, and only what comes after them can read it.
         let pipeline = |vertex: &str,
                         fragment: &str,
@@ -106,7 +114,7 @@ impl Pipelines {
                 vertex: wgpu::VertexState {
                     module,
                     entry_point: Some(vertex),
-                    compilation_options: Default::default(),
+                    compilation_options: options.clone(),
                     buffers,
                 },
                 primitive,
@@ -121,7 +129,7 @@ impl Pipelines {
                 fragment: Some(wgpu::FragmentState {
                     module,
                     entry_point: Some(fragment),
-                    compilation_options: Default::default(),
+                    compilation_options: options.clone(),
                     targets: &[Some(wgpu::ColorTargetState {
                         format,
                         blend,

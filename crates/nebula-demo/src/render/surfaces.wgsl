@@ -39,8 +39,8 @@ fn place(
 // is as small as a pixel.
 fn grain(uv: vec2f) -> f32 {
     let pixel = max(length(dpdx(uv)), length(dpdy(uv)));
-    let cell = (hash(vec3i(vec2i(floor(uv)), 1)) - 0.5) * smoothstep(0.7, 0.2, pixel);
-    let speck = (hash(vec3i(vec2i(floor(uv * 8.0)), 2)) - 0.5) * smoothstep(0.09, 0.03, pixel);
+    let cell = (hash(vec3i(vec2i(floor(uv)), 1)) - 0.5) * (1.0 - smoothstep(0.2, 0.7, pixel));
+    let speck = (hash(vec3i(vec2i(floor(uv * 8.0)), 2)) - 0.5) * (1.0 - smoothstep(0.03, 0.09, pixel));
     return 0.16 * cell + 0.14 * speck;
 }
 
@@ -92,5 +92,5 @@ fn place_line(@location(0) offset: vec3f, @location(1) color: vec4f) -> Line {
 
 @fragment
 fn line(end: Line) -> @location(0) vec4f {
-    return end.color;
+    return vec4f(for_target(end.color.rgb), end.color.a);
 }

@@ -1,6 +1,6 @@
 //! The camera, the sun and the air, as the shader takes them.
 
-use crate::camera::{Camera, FIELD_OF_VIEW};
+use crate::camera::{Camera, FIELD_OF_VIEW, sea_level};
 use bytemuck::{Pod, Zeroable};
 use nebula_terrain::{DVec3, MaterialId, Terrain};
 
@@ -31,7 +31,7 @@ impl View {
         let color = |id| DVec3::from(materials.get(id).linear_color().map(f64::from));
         let (radius, up) = (grid.radius().unwrap_or(FLAT_RADIUS), grid.up(camera.eye));
         // A planet with no sea gets thin air, dusty with its own rock.
-        let is_dry = grid.is_planet() && materials.get(MaterialId::WATER).solid;
+        let is_dry = grid.is_planet() && sea_level(terrain).is_none();
         let air = if is_dry {
             color(MaterialId::ROCK).normalize_or_zero() * 0.07 + 0.02
         } else {
