@@ -181,6 +181,28 @@ fn a_controllers_target_moves_with_the_origin() {
 }
 
 #[test]
+fn the_targets_of_soft_bodies_move_with_the_origin() {
+    let mut rig = rig(earth());
+    let place = rig.terrain().upright(rig.point(3.0, 5.0));
+    let targets = (
+        SoftBodyKinematicTargets(vec![(0, place.translation)]),
+        SoftBodyClusterKinematicTarget(place),
+        SoftBodyClusterShapeMatching { target: Some(place) },
+    );
+    let entity = rig.spawn(0.0, 5.0, targets);
+    rig.spawn(1000.0, 0.5, crate_box());
+    rig.run_until_origin_moves();
+    let entity = rig.app.world().entity(entity);
+    for target in [
+        entity.get::<SoftBodyKinematicTargets>().unwrap().0[0].1,
+        entity.get::<SoftBodyClusterKinematicTarget>().unwrap().0.translation,
+        entity.get::<SoftBodyClusterShapeMatching>().unwrap().target.unwrap().translation,
+    ] {
+        assert!((rig.terrain().to_world(target) - rig.point(3.0, 5.0)).length() < 1e-3);
+    }
+}
+
+#[test]
 fn an_interpolated_body_flies_smoothly_through_moves() {
     const SPEED: f32 = 120.0;
     const FRAME: f64 = 1.0 / 150.0;
