@@ -18,6 +18,8 @@ pub(super) struct Globe<'a> {
     first: LatLon,
     /// In degrees.
     step: [f64; 2],
+    /// The map's skew, in steps.
+    shear: [f64; 2],
     /// How many columns go all the way round, if the map does.
     period: Option<usize>,
     detail: Vec<Noise>,
@@ -34,8 +36,9 @@ impl<'a> Globe<'a> {
                 (LatLon::new(90.0 - step[1] / 2.0, step[0] / 2.0 - 180.0), step)
             }
         };
+        let shear = [map.skew[0] / step[0], map.skew[1] / step[1]];
         let period = Some((360.0 / step[0]).round() as usize)
-            .filter(|period| (1..=samples.width).contains(period));
+            .filter(|period| (1..=samples.width).contains(period) && shear == [0.0; 2]);
         let detail = Noise::new(map.seed, 0, step[1].min(90.0).to_radians() * radius / 2.0);
         let finest = FINEST * grid.voxel_size() * f64::from(1 << level);
         Some(Self {
@@ -43,6 +46,7 @@ impl<'a> Globe<'a> {
             radius,
             first,
             step,
+            shear,
             period,
             detail: detail.octaves(finest).collect(),
         })
@@ -51,11 +55,24 @@ impl<'a> Globe<'a> {
     /// Where a place is among the samples.
     fn locate(&self, place: LatLon) -> [f64; 2] {
         // The break in longitude is put as far from the map as it can be.
-        let middle = self.step[0] * (self.samples.width - 1) as f64 / 2.0;
+        let slant = self.shear[0] * (self.samples.height - 1) as f64;
+        let middle = self.step[0] * ((self.samples.width - 1) as f64 + slant) / 2.0;
         let east = (place.longitude - self.first.longitude - middle + 180.0).rem_euclid(360.0)
             - 180.0
             + middle;
-        [east / self.step[0], (self.first.latitude - place.latitude) / self.step[1]]
+        self.unshear([east / self.step[0], (self.first.latitude - place.latitude) / self.step[1]])
+    }
+
+    /// From steps to the east and south, to columns and rows.
+    fn unshear(&self, [east, south]: [f64; 2]) -> [f64; 2] {
+        let determinant = 1.0 - self.shear[0] * self.shear[1];
+        [(east - self.shear[0] * south) / determinant, (south - self.shear[1] * east) / determinant]
+    }
+
+    /// How many columns and rows a box reaches from its middle, given that in steps to the east and south.
+    fn reach(&self, [east, south]: [f64; 2]) -> [f64; 2] {
+        let corners = [self.unshear([east, south]), self.unshear([east, -south])];
+        [0, 1].map(|axis| corners[0][axis].abs().max(corners[1][axis].abs()))
     }
 
     /// Whether the map covers all, and whether it covers any, of the places this far to each side.
@@ -122,10 +139,9 @@ impl<'a> Globe<'a> {
         } else {
             180.0
         };
-        let (place, reach) = (
-            self.locate(middle),
-            [sweep.min(180.0) / self.step[0], angle.to_degrees() / self.step[1]],
-        );
+        let place = self.locate(middle);
+        let reach =
+            self.reach([sweep.min(180.0) / self.step[0], angle.to_degrees() / self.step[1]]);
         let (all, any) = self.covers(place, reach);
         if !any {
             return Heights::point(0.0);

@@ -28,9 +28,12 @@ pub struct HeightMap {
     samples: Arc<Samples>,
     scale: f64,
     offset: f64,
-    /// Metres between samples on a flat grid. `None` gives one column a sample.
-    spacing: Option<f64>,
+    /// Metres between samples on a flat grid, along X and Z. `None` gives one column a sample.
+    spacing: Option<[f64; 2]>,
     georeference: Option<Georeference>,
+    /// Degrees to the east from one row to the next, and to the south from one column to the next.
+    skew: [f64; 2],
+    is_regional: bool,
     seed: u64,
 }
 
@@ -46,7 +49,7 @@ pub enum Georeference {
     },
     /// On some map projection, which suits only a flat grid.
     Projected {
-        /// Between samples, along a row and down the rows, in the projection's units.
+        /// Between samples, along a row and down the rows, in metres.
         step: [f64; 2],
     },
 }
@@ -59,7 +62,16 @@ impl HeightMap {
     /// If the count of samples is wrong, or all are voids.
     pub fn new(width: usize, height: usize, samples: Vec<f32>) -> Result<Self, Error> {
         let samples = Arc::new(Samples::new(width, height, samples)?);
-        Ok(Self { samples, scale: 1.0, offset: 0.0, spacing: None, georeference: None, seed: 0 })
+        Ok(Self {
+            samples,
+            scale: 1.0,
+            offset: 0.0,
+            spacing: None,
+            georeference: None,
+            skew: [0.0; 2],
+            is_regional: false,
+            seed: 0,
+        })
     }
 
     /// Makes the height in metres `sample * scale + offset`.
@@ -77,7 +89,17 @@ impl HeightMap {
     /// # Errors
     /// If `metres` is not positive and finite.
     pub fn with_sample_spacing(self, metres: f64) -> Result<Self, Error> {
-        require_positive("sample_spacing", metres)?;
+        self.with_spacing([metres; 2])
+    }
+
+    /// As [`Self::with_sample_spacing`], with one distance along a row and another down the rows.
+    ///
+    /// # Errors
+    /// If either is not positive and finite.
+    pub fn with_spacing(self, metres: [f64; 2]) -> Result<Self, Error> {
+        for distance in metres {
+            require_positive("sample_spacing", distance)?;
+        }
         Ok(Self { spacing: Some(metres), ..self })
     }
 
@@ -91,7 +113,52 @@ impl HeightMap {
         if let Georeference::Degrees { first, .. } = georeference {
             first.check()?;
         }
-        Ok(Self { georeference: Some(georeference), ..self })
+        Ok(Self { georeference: Some(georeference), skew: [0.0; 2], ..self })
+    }
+
+    /// Turns a map that is placed in [degrees](Georeference::Degrees). Each row starts `skew[0]`
+    /// degrees east of the one before, and each column `skew[1]` degrees south.
+    ///
+    /// # Errors
+    /// If the map is not placed in degrees, or the skew would fold it over.
+    pub fn with_skew(self, skew: [f64; 2]) -> Result<Self, Error> {
+        let is_valid = match self.georeference {
+            Some(Georeference::Degrees { step, .. }) => {
+                let twist = skew[0] * skew[1];
+                twist.is_finite() && twist < step[0] * step[1]
+            }
+            _ => false,
+        };
+        let expected = "less than the steps of a map that is placed in degrees";
+        Error::unless(is_valid, "the skew", expected, format_args!("{skew:?}"))?;
+        Ok(Self { skew, ..self })
+    }
+
+    /// Marks it as a tile or another part of a planet, which [fits](Self::check_fits) a planet only
+    /// once it is placed in degrees.
+    pub fn regional(self) -> Self {
+        Self { is_regional: true, ..self }
+    }
+
+    /// Checks that a terrain on this grid would hold all of the map, in its right place.
+    ///
+    /// # Errors
+    /// If the grid is a planet and the map is a region with no latitude and longitude, or the grid
+    /// is flat and narrower than the map.
+    pub fn check_fits(&self, grid: &Grid) -> Result<(), Error> {
+        if grid.is_planet() {
+            let found = match self.georeference {
+                Some(Georeference::Projected { .. }) => "on a map projection",
+                None if self.is_regional => "a tile or a region whose place is unknown",
+                _ => return Ok(()),
+            };
+            let expected = "placed by latitude and longitude";
+            return Error::unless(false, "a height map on a planet", expected, found);
+        }
+        let [x, z] = Plane::new(self, grid).columns();
+        let fits = grid.contains(Cell::new(x - 1, 0, z - 1));
+        let found = format_args!("{x} × {z}");
+        Error::unless(fits, "a height map on a flat world", "at most 2^24 voxels wide", found)
     }
 
     /// Picks other detail between the samples on a planet.
@@ -119,9 +186,21 @@ impl HeightMap {
         (self.scale, self.offset)
     }
 
-    /// As given to [`Self::with_sample_spacing`].
+    /// The [spacing](Self::spacing), if it is the same both ways.
     pub fn sample_spacing(&self) -> Option<f64> {
+        let [along, down] = self.spacing?;
+        (along == down).then_some(along)
+    }
+
+    /// Metres between samples on a flat grid, along a row and down the rows. `None` gives one column
+    /// a sample.
+    pub fn spacing(&self) -> Option<[f64; 2]> {
         self.spacing
+    }
+
+    /// As given to [`Self::with_skew`].
+    pub fn skew(&self) -> [f64; 2] {
+        self.skew
     }
 
     /// As given to [`Self::with_seed`].

@@ -6,31 +6,34 @@ use crate::{Grid, GridPoint, RegionBounds};
 
 pub(super) struct Plane<'a> {
     samples: &'a Samples,
-    columns_per_sample: f64,
+    /// Along X and Z.
+    columns_per_sample: [f64; 2],
 }
 
 impl<'a> Plane<'a> {
     pub fn new(map: &'a HeightMap, grid: &Grid) -> Self {
         Self {
             samples: &map.samples,
-            columns_per_sample: map.spacing.map_or(1.0, |metres| metres / grid.voxel_size()),
+            columns_per_sample: map
+                .spacing
+                .map_or([1.0; 2], |spacing| spacing.map(|metres| metres / grid.voxel_size())),
         }
     }
 
     /// How many there are along X and Z.
     pub fn columns(&self) -> [i32; 2] {
-        let count = |samples: usize| {
-            (samples as f64 * self.columns_per_sample).round().clamp(1.0, 1e8) as i32
+        let count = |samples: usize, axis: usize| {
+            (samples as f64 * self.columns_per_sample[axis]).round().clamp(1.0, 1e8) as i32
         };
-        [count(self.samples.width), count(self.samples.height)]
+        [count(self.samples.width, 0), count(self.samples.height, 1)]
     }
 
     #[inline]
     fn between(&self, column: GridPoint) -> [Between; 2] {
-        let place = |column: f64| column / self.columns_per_sample - 0.5;
+        let place = |column: f64, axis: usize| column / self.columns_per_sample[axis] - 0.5;
         [
-            Between::clamped(place(column.0.x), self.samples.width),
-            Between::clamped(place(column.0.z), self.samples.height),
+            Between::clamped(place(column.0.x, 0), self.samples.width),
+            Between::clamped(place(column.0.z, 1), self.samples.height),
         ]
     }
 
