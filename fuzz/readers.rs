@@ -1,4 +1,4 @@
-//! Feeds the reader that `READER` names: an extension such as `vox`, or `nebula` or `toml`.
+//! Feeds the reader that `READER` names: an extension such as `vox` or `hgt.gz`, or `nebula` or `toml`.
 
 #![no_main]
 

@@ -51,11 +51,8 @@ fn of_heights(map: HeightMap) -> Result<Scene> {
         Some(Georeference::Degrees { step, .. }) if step[0] * width > 359.0 => {
             return Ok(Scene::new(Planet::EARTH.grid(1.0)?, Arc::new(map.with_sea(0.0))));
         }
-        Some(Georeference::Degrees { step, .. }) => {
-            map.with_sample_spacing(step[1].to_radians() * Planet::EARTH.radius)?
-        }
-        Some(Georeference::Projected { step }) => map.with_sample_spacing(step[0])?,
-        None => {
+        _ if map.spacing().is_some() => map,
+        _ => {
             let scale = (width / 8.0 / f64::from(high - low)).min(1.0);
             map.with_scale(scale, 1.0 - scale * f64::from(low))?
         }

@@ -21,7 +21,7 @@ pub enum Fault {
     Io(#[from] std::io::Error),
     /// Its extension is not one that is read.
     #[error(
-        "unknown kind of file; the known extensions are .vox, .mca, .r16, .hgt, .png, .tif and .nebula"
+        "unknown kind of file; the known extensions are .vox, .mca, .r16, .raw, .hgt, .hgt.zip, .hgt.gz, .png, .tif and .nebula"
     )]
     UnknownFormat,
     /// A saved world has edits and a grid, so it is more than [`load`](crate::load) can give.
@@ -33,6 +33,26 @@ pub enum Fault {
     /// It may be a part of the world, or an old copy of one.
     #[error("{} is not named like r.0.0.mca; rename it, or move it out of the world", .0.display())]
     StrayRegion(PathBuf),
+    /// It has no header, and nothing says how long its rows are.
+    #[error("its {bytes} bytes are not a square of 16-bit samples; give its `width`")]
+    UnknownWidth {
+        /// Its length.
+        bytes: usize,
+    },
+    /// Its colours could stand for heights in more than one way.
+    #[error("{0}, so its encoding is ambiguous; set `encoding` to grey, terrain-rgb or terrarium")]
+    UnknownEncoding(&'static str),
+    /// One of the [`LoadOptions`](crate::LoadOptions) does not suit it.
+    #[error("`{option}` {cause}")]
+    WrongOption {
+        /// Which.
+        option: &'static str,
+        /// Why not.
+        cause: String,
+    },
+    /// It is valid, but uses a part of its format that is not read.
+    #[error("{0}")]
+    Unsupported(String),
     /// Some of its blocks are left out.
     #[error("it is a sparse TIFF; write it out in full, as `gdal_translate` does by default")]
     SparseTiff,
@@ -50,6 +70,12 @@ pub enum Fault {
     /// Another process, or another handle in this one, has it open.
     #[error("it is in use by another program, or is open twice in this one")]
     InUse,
+    /// A save would lose the world that it holds.
+    #[error("it holds another world; open that one, or replace it with `WorldFile::replace`")]
+    OtherWorld,
+    /// The path no longer leads to the world that was opened.
+    #[error("it was deleted, moved or replaced while it was open; save to a new file")]
+    Displaced,
     /// It cannot be saved over.
     #[error("it is read-only")]
     ReadOnly,

@@ -9,7 +9,6 @@
 //! ```
 
 mod error;
-mod geotiff;
 mod gltf;
 mod heights;
 mod import;
@@ -21,6 +20,7 @@ mod world;
 
 pub use error::{Error, Fault};
 pub use gltf::write_glb;
-pub use import::{Format, Import, load, load_with_progress};
+pub use heights::Encoding;
+pub use import::{Format, Import, LoadOptions, Loaded, load, load_with, load_with_progress};
 pub use model::Model;
 pub use world::{Contents, WorldFile};

@@ -2,7 +2,7 @@
 
 use fastnbt::{LongArray, Value, nbt};
 use fastrand::Rng;
-use nebula_io::{Format, Import, Model};
+use nebula_io::{Format, Import, LoadOptions, Model};
 use nebula_voxel::{Cell, MaterialId};
 use std::io::Write;
 
@@ -71,6 +71,12 @@ fn region(compression: u8, chunks: &[Vec<u8>]) -> Vec<u8> {
 
 fn model(import: Import) -> Model {
     if let Import::Model(model) = import { model } else { panic!("a region is a model") }
+}
+
+/// How many blocks were read, and what was skipped.
+fn skipping(path: &std::path::Path) -> (u128, Vec<String>) {
+    let loaded = nebula_io::load_with(path, &LoadOptions::default(), |_| {}).unwrap();
+    (model(loaded.import).cube.count(), loaded.skipped.iter().map(ToString::to_string).collect())
 }
 
 fn refusal(region: &[u8]) -> String {
@@ -151,7 +157,7 @@ fn a_world_folder_joins_its_regions_with_empty_files_and_chunks_of_their_own() {
     write("r.5.5.mca", &[]);
     write("r.0.0 - Copy.mca", b"not read");
     write("R.-1.0.MCA", &region(128 + 2, &[Vec::new()]));
-    let error = nebula_io::load(world.path()).unwrap_err().to_string();
+    let error = skipping(world.path()).1.concat();
     assert!(error.contains("R.-1.0.MCA") && error.contains("c.-32.0.mcc"), "{error}");
     write("c.-32.0.mcc", &pack(2, &of_one_block([-32, 2, 0], "sand")));
     for path in [world.path(), &folder] {
@@ -161,6 +167,42 @@ fn a_world_folder_joins_its_regions_with_empty_files_and_chunks_of_their_own() {
         assert_eq!((cube.count(), cube.extent().size().to_array()), (3 * 4096, [34 * 16, 48, 16]));
         assert!(shares.len() > 3 && shares.is_sorted() && shares.ends_with(&[1.0]));
     }
+}
+
+#[test]
+fn a_damaged_chunk_or_region_is_skipped_and_reported() {
+    let world = tempfile::tempdir().unwrap();
+    let write = |name: &str, bytes: &[u8]| std::fs::write(world.path().join(name), bytes).unwrap();
+    let mut chunks = [0, 1, 2].map(|x| of_one_block([x, 0, 0], "stone"));
+    let whole = region(2, &chunks);
+    let with = |at: usize, bytes: &[u8]| [&whole[..at], bytes, &whole[at + bytes.len()..]].concat();
+    // Its first section is sound, and is left out with the rest.
+    let section =
+        |y: i8, palette: &[&str]| nbt!({ "Y": y, "block_states": { "palette": palette } });
+    let sections = [section(0, &["stone"]), section(1, &["stone", "dirt"])];
+    chunks[1] = fastnbt::to_bytes(&nbt!({ "xPos": 1, "zPos": 0, "sections": sections })).unwrap();
+    for (bytes, cause) in [
+        (with(4, &[255; 4]), "entry in the table"),
+        (with(4, &[0, 0, 1, 1]), "entry in the table"),
+        (with(4, &whole[..4]), "overlaps chunk 0, 0"),
+        (with(3 * 4096, &[9; 4]), "entry in the table"),
+        (with(3 * 4096 + 4, &[77]), "compression 77"),
+        (with(3 * 4096 + 5, &[0; 9]), "not a valid"),
+        (region(2, &chunks), "palette"),
+    ] {
+        write("r.0.0.mca", &bytes);
+        let (blocks, skipped) = skipping(world.path());
+        assert_eq!((blocks, skipped.len()), (2 * 4096, 1), "{cause}");
+        assert!(
+            skipped[0].contains("r.0.0.mca: in chunk 1, 0") && skipped[0].contains(cause),
+            "{skipped:?}"
+        );
+        assert_eq!(model(Format::Mca.read(&bytes).unwrap()).cube.count(), 2 * 4096);
+    }
+    write("r.0.0.mca", &whole);
+    write("r.-1.0.mca", &whole[..100]);
+    let (blocks, skipped) = skipping(world.path());
+    assert!(blocks == 3 * 4096 && skipped[0].contains("r.-1.0.mca"), "{skipped:?}");
 }
 
 #[test]

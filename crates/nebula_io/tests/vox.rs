@@ -106,12 +106,25 @@ fn the_scene_graph_places_and_hides_models_and_the_palette_colours_them() {
 }
 
 #[test]
+fn a_palette_may_have_fewer_than_256_colours() {
+    let colors = |palette: &[Vec<u8>]| {
+        let model = read(&file(&[model(), palette.concat()])).unwrap();
+        [2, 255].map(|id| model.materials.get(MaterialId(id)).color)
+    };
+    let palette =
+        |count: u8| chunk("RGBA", &[(0..count).flat_map(|index| [index, 0, 9, 255]).collect()]);
+    assert_eq!(colors(&[palette(255)]), [[1, 0, 9], [254, 0, 9]]);
+    assert_eq!(colors(&[palette(2)]), [[1, 0, 9], colors(&[])[1]]);
+}
+
+#[test]
 fn a_broken_file_gets_a_message_that_names_the_cause() {
     let doubling = Vec::from_iter((0..40).map(|id| group(id, &[id + 1, id + 1]))).concat();
     let placed = |frame| file(&[model(), transform(0, 1, 0, &[], frame), shape(1, 0)]);
     for (bytes, cause) in [
         (b"PNG".to_vec(), "does not start with"),
         (scene()[..100].to_vec(), "cut short"),
+        (file(&[model(), chunk("RGBA", &[vec![0; 7]])]), "whole colours"),
         (file(&[]), "a model is missing"),
         (file(&[model(), chunk("XYZI", &[words(&[1 << 30])])]), "a model is missing or damaged"),
         (file(&[model(), group(0, &[0])]), "has a loop"),

@@ -13,6 +13,9 @@ const REACH: u64 = 1 << 20;
 
 const VOLUME: usize = 4096;
 
+/// The game's tallest worlds have 254, and one more for light at each end.
+const MAX_SECTIONS: u64 = 1024;
+
 #[derive(Deserialize)]
 struct Chunk {
     #[serde(rename = "Level")]
@@ -56,12 +59,8 @@ enum State {
     },
 }
 
-/// Gives `add` the lowest cell and the cells of each section that is not all air.
-pub(super) fn read(
-    bytes: &[u8],
-    blocks: &mut Blocks,
-    mut add: impl FnMut(Cell, &BrickCells),
-) -> Result<(), Fault> {
+/// The lowest cell and the cells of each section that is not all air.
+pub(super) fn read(bytes: &[u8], blocks: &mut Blocks) -> Result<Vec<(Cell, BrickCells)>, Fault> {
     if !nbt::is_whole(bytes) {
         return Err(damaged("its tags are cut short or garbled"));
     }
@@ -77,6 +76,8 @@ pub(super) fn read(
             "blocks between it and the origin",
         )?;
     }
+    Fault::check_limit(chunk.sections.len() as u64, MAX_SECTIONS, "sections in one chunk")?;
+    let mut bricks = Vec::new();
     for Section { y, block_states, palette, data, numbers } in chunk.sections {
         if numbers.is_some() {
             return Err(Fault::OldMinecraft);
@@ -92,13 +93,12 @@ pub(super) fn read(
             .collect::<Result<Vec<_>, _>>()?;
         if palette.iter().any(|&id| id != MaterialId::AIR) {
             let cells = unpack(&palette, data.as_deref().unwrap_or_default());
-            add(
-                Cell::new(x * 16, i32::from(y) * 16, z * 16),
-                &cells.ok_or_else(|| damaged(format!("section {y} does not match its palette")))?,
-            );
+            let cells =
+                cells.ok_or_else(|| damaged(format!("section {y} does not match its palette")))?;
+            bricks.push((Cell::new(x * 16, i32::from(y) * 16, z * 16), cells));
         }
     }
-    Ok(())
+    Ok(bricks)
 }
 
 /// Indices are in the order x + 16z + 256y. From 1.16 on, none straddles two words.

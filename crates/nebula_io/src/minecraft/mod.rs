@@ -6,7 +6,7 @@ mod colors;
 mod nbt;
 mod region;
 
-use crate::{Fault, Format, Model};
+use crate::{Fault, Format, Import, Loaded, Model};
 use blocks::Blocks;
 use nebula_voxel::CubeBuilder;
 use std::path::{Path, PathBuf};
@@ -29,35 +29,66 @@ struct Importer {
     cube: CubeBuilder,
     blocks: Blocks,
     sections: u64,
+    chunks: u64,
 }
 
 impl Importer {
-    /// `path` finds the chunks that are too large for the region, and lie beside it.
+    /// Returns the faults of the chunks that it skips. `path` finds the chunks that are too large for
+    /// the region, and lie beside it.
     fn add_region(
         &mut self,
         bytes: &[u8],
         path: Option<&Path>,
         progress: &mut dyn FnMut(f64),
-    ) -> Result<(), Fault> {
+    ) -> Result<Vec<Fault>, Fault> {
         let entries = region::entries(bytes)?;
+        let mut skipped = Vec::new();
         for (done, entry) in entries.iter().enumerate() {
             progress(done as f64 / entries.len() as f64);
-            let added = entry.unpack(path).and_then(|bytes| {
-                chunk::read(&bytes, &mut self.blocks, |min, cells| {
-                    self.cube.set_brick(min, cells);
-                    self.sections += 1;
-                })
-            });
-            added.map_err(|fault| {
-                fault.within(format!("chunk {}, {} of the region", entry.place[0], entry.place[1]))
-            })?;
+            if let Err(fault) = self.add_chunk(entry, path) {
+                let [x, z] = entry.place;
+                skip(fault.within(format!("chunk {x}, {z} of the region")), &mut skipped)?;
+            }
             Fault::check_limit(self.sections, MAX_SECTIONS, "sections of 16³ blocks")?;
         }
+        Ok(skipped)
+    }
+
+    /// Adds all of a chunk or none of it.
+    fn add_chunk(&mut self, entry: &region::Entry, path: Option<&Path>) -> Result<(), Fault> {
+        for (min, cells) in chunk::read(&entry.unpack(path)?, &mut self.blocks)? {
+            self.cube.set_brick(min, &cells);
+            self.sections += 1;
+        }
+        self.chunks += 1;
         Ok(())
     }
 
-    fn model(self) -> Model {
-        Model { cube: self.cube.build(), materials: self.blocks.materials }
+    /// Damage is an error if it leaves nothing to import.
+    fn finish(self, mut skipped: Vec<Fault>) -> Result<Loaded, Fault> {
+        if self.chunks == 0 && !skipped.is_empty() {
+            return Err(skipped.swap_remove(0));
+        }
+        let model = Model { cube: self.cube.build(), materials: self.blocks.materials };
+        Ok(Loaded { import: Import::Model(model), skipped })
+    }
+}
+
+/// Notes damage and goes on. Any other fault ends the import, since the user can put it right.
+fn skip(fault: Fault, skipped: &mut Vec<Fault>) -> Result<(), Fault> {
+    if !is_damage(&fault) {
+        return Err(fault);
+    }
+    skipped.push(fault);
+    Ok(())
+}
+
+fn is_damage(fault: &Fault) -> bool {
+    match fault {
+        Fault::Within { fault, .. } => is_damage(fault),
+        Fault::Damaged { .. } => true,
+        Fault::Io(error) => error.kind() == std::io::ErrorKind::NotFound,
+        _ => false,
     }
 }
 
@@ -65,21 +96,27 @@ pub(crate) fn read_region(
     bytes: &[u8],
     path: Option<&Path>,
     progress: &mut dyn FnMut(f64),
-) -> Result<Model, Fault> {
+) -> Result<Loaded, Fault> {
     let mut importer = Importer::default();
-    importer.add_region(bytes, path, progress)?;
-    Ok(importer.model())
+    let skipped = importer.add_region(bytes, path, progress)?;
+    importer.finish(skipped)
 }
 
-pub(crate) fn read_world(folder: &Path, progress: &mut dyn FnMut(f64)) -> Result<Model, Fault> {
-    let (paths, mut importer) = (region_files(folder)?, Importer::default());
+pub(crate) fn read_world(folder: &Path, progress: &mut dyn FnMut(f64)) -> Result<Loaded, Fault> {
+    let paths = region_files(folder)?;
+    let mut importer = Importer::default();
+    let mut skipped = Vec::new();
     for (done, path) in paths.iter().enumerate() {
+        let name = path.strip_prefix(folder).unwrap_or(path).display();
         let mut progress = |share| progress((done as f64 + share) / paths.len() as f64);
         let added = crate::import::read_file(path, MAX_REGION_BYTES)
             .and_then(|bytes| importer.add_region(&bytes, Some(path), &mut progress));
-        added.map_err(|fault| fault.within(path.strip_prefix(folder).unwrap_or(path).display()))?;
+        match added {
+            Ok(chunks) => skipped.extend(chunks.into_iter().map(|fault| fault.within(&name))),
+            Err(fault) => skip(fault.within(&name), &mut skipped)?,
+        }
     }
-    Ok(importer.model())
+    importer.finish(skipped)
 }
 
 /// Sorted, so that materials get the same ids on every machine.

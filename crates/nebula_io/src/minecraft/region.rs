@@ -3,6 +3,7 @@
 use super::damaged;
 use crate::Fault;
 use flate2::read::{GzDecoder, ZlibDecoder};
+use std::collections::HashMap;
 use std::io::Read;
 use std::path::Path;
 
@@ -17,12 +18,16 @@ const MAX_CHUNK_BYTES: u64 = 1 << 26;
 /// Added to a chunk's kind of compression if its bytes are in a file of their own.
 const EXTERNAL: u8 = 128;
 
+/// The chunks of a sound region add up to less than the file, and one garbled entry claims at most the
+/// file again. More would have the same bytes unpacked over and over.
+const MAX_OVERLAP: u64 = 2;
+
 /// One chunk, still packed.
 pub(super) struct Entry<'a> {
     /// Along X and Z in the region.
     pub place: [usize; 2],
-    compression: u8,
-    bytes: &'a [u8],
+    /// Its kind of compression and its bytes, or what is wrong with its entry in the table.
+    content: Result<(u8, &'a [u8]), String>,
 }
 
 /// The X and Z of the region in a name such as `r.0.-1.mca`.
@@ -39,28 +44,43 @@ pub(super) fn entries(region: &[u8]) -> Result<Vec<Entry<'_>>, Fault> {
     }
     let table = region.get(..2 * SECTOR).ok_or_else(|| damaged("it is cut short"))?;
     let words = table[..SECTOR].as_chunks().0.iter().map(|&word| u32::from_be_bytes(word) as usize);
-    let entry = |(index, word): (usize, usize)| {
-        let start = (word >> 8).checked_mul(SECTOR).filter(|&start| start >= table.len())?;
-        let (length, rest) = region.get(start..)?.split_first_chunk()?;
-        let (&compression, bytes) =
-            rest.get(..u32::from_be_bytes(*length) as usize)?.split_first()?;
-        Some(Entry { place: [index % SIDE, index / SIDE], compression, bytes })
-    };
-    let entries =
-        words.enumerate().filter(|&(_, word)| word != 0).map(entry).collect::<Option<Vec<_>>>();
-    let entries =
-        entries.ok_or_else(|| damaged("it is cut short, or its table of chunks is garbled"))?;
-    let is_apart =
-        entries.iter().map(|entry| entry.bytes.len() as u64).sum::<u64>() <= region.len() as u64;
-    if is_apart { Ok(entries) } else { Err(damaged("its chunks overlap")) }
+    let mut entries = Vec::new();
+    let mut owners = HashMap::new();
+    let mut claimed_bytes = 0;
+    for (index, word) in words.enumerate().filter(|&(_, word)| word != 0) {
+        let place = [index % SIDE, index / SIDE];
+        let sector = word >> 8;
+        let stored = stored_at(region, sector);
+        claimed_bytes += stored.map_or(0, |(_, bytes)| bytes.len() as u64);
+        let content = match (stored, *owners.entry(sector).or_insert(place)) {
+            (None, _) => Err("it is cut short, or its entry in the table is garbled".into()),
+            (Some(stored), owner) if owner == place => Ok(stored),
+            (Some(_), [x, z]) => {
+                Err(format!("it overlaps chunk {x}, {z}, so one of the two is lost"))
+            }
+        };
+        entries.push(Entry { place, content });
+    }
+    if claimed_bytes > MAX_OVERLAP * region.len() as u64 {
+        return Err(damaged("its chunks overlap"));
+    }
+    Ok(entries)
+}
+
+/// The kind of compression and the bytes of the chunk that starts in a sector.
+fn stored_at(region: &[u8], sector: usize) -> Option<(u8, &[u8])> {
+    let start = sector.checked_mul(SECTOR).filter(|&start| start >= 2 * SECTOR)?;
+    let (length, rest) = region.get(start..)?.split_first_chunk()?;
+    let (&compression, bytes) = rest.get(..u32::from_be_bytes(*length) as usize)?.split_first()?;
+    Some((compression, bytes))
 }
 
 impl Entry<'_> {
     pub fn unpack(&self, region: Option<&Path>) -> Result<Vec<u8>, Fault> {
-        let external =
-            (self.compression >= EXTERNAL).then(|| self.read_external(region)).transpose()?;
-        let packed = external.as_deref().unwrap_or(self.bytes);
-        let reader: Box<dyn Read> = match self.compression % EXTERNAL {
+        let (compression, stored) = self.content.clone().map_err(damaged)?;
+        let external = (compression >= EXTERNAL).then(|| self.read_external(region)).transpose()?;
+        let packed = external.as_deref().unwrap_or(stored);
+        let reader: Box<dyn Read> = match compression % EXTERNAL {
             1 => Box::new(GzDecoder::new(packed)),
             2 => Box::new(ZlibDecoder::new(packed)),
             3 => Box::new(packed),

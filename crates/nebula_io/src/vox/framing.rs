@@ -55,8 +55,8 @@ impl Framing {
             };
             match name {
                 _ if !children.is_empty() || !name.is_ascii() => return Err(broken("is garbled")),
-                b"RGBA" if content.len() != 1024 => {
-                    return Err(broken("does not hold 256 colours"));
+                b"RGBA" if content.is_empty() || !content.len().is_multiple_of(4) => {
+                    return Err(broken("does not hold whole colours"));
                 }
                 b"SIZE" if content.len() < 12 => return Err(broken("is cut short")),
                 b"XYZI" => framing.models += 1,

@@ -36,7 +36,9 @@ pub(crate) fn read(bytes: &[u8], progress: &mut dyn FnMut(f64)) -> Result<Model,
         voxels.map(|voxel| (instance.cell(voxel), MaterialId(u16::from(voxel.i) + 1)))
     });
     let mut materials = Materials::default();
-    for (id, color) in (1..=255).zip(&file.palette) {
+    // Some editors write only the colours that are in use.
+    let unwritten = dot_vox::DEFAULT_PALETTE.iter().skip(file.palette.len());
+    for (id, color) in (1..=255).zip(file.palette.iter().chain(unwritten)) {
         materials.set(
             MaterialId(id),
             Material::new(format!("palette {id}"), [color.r, color.g, color.b]),

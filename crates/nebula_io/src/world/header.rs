@@ -1,6 +1,6 @@
 //! The record that says what a world is. The fields here, and their order, are the format.
 
-use super::heights::{HeightFields, StoredHeights};
+use super::heights::{AffineFields, HeightFields, StoredHeights};
 use super::records::{self, FIRST_ID, HEADER_ID};
 use super::store::{Store, damaged};
 use crate::Fault;
@@ -53,6 +53,7 @@ enum Land {
     Heights(HeightFields),
     Cube(Root),
     Own { name: String, version: u32 },
+    AffineHeights(HeightFields, AffineFields),
 }
 
 pub(super) fn check_version(what: &'static str, found: u32, known: u32) -> Result<(), Fault> {
@@ -75,8 +76,9 @@ impl Header {
             return Ok(None);
         }
         let header: Self = records::read_value(store, HEADER_ID)?;
-        if let Land::Seeded { version, .. } | Land::Heights(HeightFields { version, .. }) =
-            header.source.land
+        if let Land::Seeded { version, .. }
+        | Land::Heights(HeightFields { version, .. })
+        | Land::AffineHeights(HeightFields { version, .. }, _) = header.source.land
         {
             check_version("seeded terrain", version, Seeded::VERSION)?;
         }
@@ -105,10 +107,14 @@ impl Header {
                 Recipe::Empty => Land::Empty,
                 Recipe::Level => Land::Level,
                 Recipe::Seeded(seeded) => Land::Seeded { seed: seeded.seed(), version },
-                Recipe::Heights(map) => Land::Heights(HeightFields::of(
-                    map,
-                    heights.map_or(0, |heights| heights.first_id),
-                )?),
+                Recipe::Heights(map) => {
+                    let fields =
+                        HeightFields::of(map, heights.map_or(0, |heights| heights.first_id))?;
+                    match AffineFields::of(map) {
+                        Some(affine) => Land::AffineHeights(fields, affine),
+                        None => Land::Heights(fields),
+                    }
+                }
                 Recipe::Cube(cube) => Land::Cube(plan.add_cube(cube)),
                 Recipe::Own { name, version } => {
                     Land::Own { name: name.clone(), version: *version }
@@ -169,7 +175,7 @@ impl SourceFields {
         if let Land::Cube(root) = self.land { Some(root) } else { None }
     }
 
-    /// `heights` keeps a height map's samples, so that they are read once and never written again.
+    /// `heights` caches a height map's samples.
     pub fn recipe(
         &self,
         store: &Store,
@@ -181,12 +187,9 @@ impl SourceFields {
             Land::Empty => Recipe::Empty,
             Land::Level => Recipe::Level,
             Land::Seeded { seed, .. } => Recipe::Seeded(Seeded::new(*seed)),
-            Land::Heights(fields) => {
-                let known = heights.take().filter(|known| known.first_id == fields.first_id);
-                let map = known.map_or_else(|| fields.read(store), |known| Ok(known.map))?;
-                Recipe::Heights(
-                    heights.insert(StoredHeights { map, first_id: fields.first_id }).map.clone(),
-                )
+            Land::Heights(fields) => Recipe::Heights(StoredHeights::read(heights, fields, store)?),
+            Land::AffineHeights(fields, affine) => {
+                Recipe::Heights(affine.apply(StoredHeights::read(heights, fields, store)?)?)
             }
             Land::Cube(root) => Recipe::Cube(archive.cube(root, solid)?),
             Land::Own { name, version } => Recipe::Own { name: name.clone(), version: *version },

@@ -38,14 +38,14 @@ impl HeightFields {
             first_id,
             size,
             scale: map.scale(),
-            spacing: map.sample_spacing(),
+            spacing: map.spacing().map(|[along, _]| along),
             place,
             seed: map.seed(),
             version,
         })
     }
 
-    pub fn read(&self, store: &Store) -> Result<HeightMap, Fault> {
+    fn read(&self, store: &Store) -> Result<HeightMap, Fault> {
         Fault::check_limit(
             u64::from(self.size[0]) * u64::from(self.size[1]),
             MAX_SAMPLES,
@@ -77,6 +77,32 @@ impl HeightFields {
     }
 }
 
+/// What a map has besides, if its samples are not spaced alike both ways or its rows do not run east.
+#[derive(Serialize, Deserialize)]
+pub(super) struct AffineFields {
+    spacing: Option<[f64; 2]>,
+    skew: Option<[f64; 2]>,
+}
+
+impl AffineFields {
+    /// `None` if [`HeightFields`] say it all.
+    pub fn of(map: &HeightMap) -> Option<Self> {
+        let spacing = map.spacing().filter(|[along, down]| along != down);
+        let skew = Some(map.skew()).filter(|&skew| skew != [0.0; 2]);
+        (spacing.is_some() || skew.is_some()).then_some(Self { spacing, skew })
+    }
+
+    pub fn apply(&self, mut map: HeightMap) -> Result<HeightMap, Fault> {
+        if let Some(spacing) = self.spacing {
+            map = map.with_spacing(spacing)?;
+        }
+        if let Some(skew) = self.skew {
+            map = map.with_skew(skew)?;
+        }
+        Ok(map)
+    }
+}
+
 /// A height map, and the records that hold its samples.
 pub(super) struct StoredHeights {
     pub map: HeightMap,
@@ -84,6 +110,21 @@ pub(super) struct StoredHeights {
 }
 
 impl StoredHeights {
+    /// The map that `fields` describe. `cache` keeps it, so that its samples are read once and never
+    /// written again.
+    pub fn read(
+        cache: &mut Option<Self>,
+        fields: &HeightFields,
+        store: &Store,
+    ) -> Result<HeightMap, Fault> {
+        let map = match cache.take().filter(|known| known.first_id == fields.first_id) {
+            Some(known) => known.map,
+            None => fields.read(store)?,
+        };
+        *cache = Some(Self { map: map.clone(), first_id: fields.first_id });
+        Ok(map)
+    }
+
     /// The records of `stored` if those are the same samples, and else new ones from `next_id` on.
     pub fn for_recipe(recipe: &Recipe, stored: Option<&Self>, next_id: u64) -> Option<Self> {
         let Recipe::Heights(map) = recipe.land() else { return None };

@@ -1,8 +1,11 @@
 //! Saved worlds.
 
 mod disk;
+mod guarded_file;
 mod header;
 mod heights;
+mod last_saves;
+mod naming;
 mod pages;
 mod records;
 mod store;
@@ -47,6 +50,8 @@ pub struct WorldFile {
     archive: Arc<Archive>,
     /// Held for the whole of a save.
     session: Arc<Mutex<Session>>,
+    /// Whether the user asked for the world in the file, to save over it.
+    may_replace: bool,
 }
 
 #[derive(Default)]
@@ -85,11 +90,22 @@ impl WorldFile {
         Self::with_access(path.as_ref(), Access::Read)
     }
 
-    /// As [`Self::open`], or if there is no such file, one that appears with the first save.
+    /// The file for a world that may not be saved yet. If it is missing, it appears with the first save.
+    ///
+    /// A world that is there already is kept safe: a save fails unless that world was read with
+    /// [`Self::terrain`], or is an earlier save of the same terrain.
     ///
     /// # Errors
     /// As [`Self::open`], or if no file can be made in that folder.
     pub fn create(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Ok(Self { may_replace: false, ..Self::replace(path)? })
+    }
+
+    /// As [`Self::create`], but a save replaces whatever world the file holds.
+    ///
+    /// # Errors
+    /// As [`Self::create`]. A file that is not a saved world is never replaced.
+    pub fn replace(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         Self::with_access(path, if path.exists() { Access::Write } else { Access::New })
     }
@@ -102,6 +118,7 @@ impl WorldFile {
                 archive: Archive::new(records::Nodes(store.clone())),
                 store,
                 session: Arc::default(),
+                may_replace: true,
             })
         };
         open().map_err(|fault| Error { path: path.to_owned(), fault })
@@ -143,8 +160,9 @@ impl WorldFile {
         let solid = header::solid_material(&materials);
         let builder =
             Terrain::builder(header.grid.grid()?, source_of(recipe, own)?).materials(materials);
+        let terrain = self.archive.restore_edits(builder, &header.edits, solid)?.build();
         session.is_own = true;
-        Ok(self.archive.restore_edits(builder, &header.edits, solid)?.build())
+        Ok(terrain)
     }
 
     /// Reads every record of the saved world, and describes it.
@@ -188,8 +206,9 @@ impl WorldFile {
     /// the game may go on editing meanwhile.
     ///
     /// # Errors
-    /// If writing fails, the file was opened read-only, the source has no [`Recipe`], or the terrain is from
-    /// another file that is damaged. The file then holds the world that it held before.
+    /// If writing fails, the file was opened read-only, it holds [another world](Self::create), it was deleted
+    /// or replaced meanwhile, the source has no [`Recipe`], or the terrain is from another file that is
+    /// damaged. The file then holds the world that it held before.
     pub fn save(&self, terrain: &Snapshot) -> Result<(), Error> {
         self.save_with_progress(terrain, |_| {})
     }
@@ -209,7 +228,16 @@ impl WorldFile {
     fn write(&self, terrain: &Snapshot, progress: &mut dyn FnMut(f64)) -> Result<(), Fault> {
         let session = &mut *self.session.lock();
         let recipe = terrain.source().recipe().ok_or(Fault::UnnamedSource)?;
+        self.store.check_in_place()?;
         let old = Header::read(&self.store)?;
+        if let Some(old) = &old {
+            let may_save = self.may_replace
+                || session.is_own
+                || last_saves::is_last(terrain, &self.store, old);
+            if !may_save {
+                return Err(Fault::OtherWorld);
+            }
+        }
         let first_id = old.as_ref().map_or(FIRST_ID, |old| old.next_id);
         let heights = StoredHeights::for_recipe(&recipe, session.heights.as_ref(), first_id);
         let new_heights = heights.as_ref().filter(|heights| heights.ids().start == first_id);
@@ -243,6 +271,8 @@ impl WorldFile {
         }?;
         plan.commit();
         *session = Session { heights, is_own: true };
+        self.store.check_in_place()?;
+        last_saves::note(terrain, &self.store, &header);
         progress(1.0);
         Ok(())
     }

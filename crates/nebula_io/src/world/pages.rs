@@ -1,10 +1,10 @@
 //! The file as redb's pages, after a preamble and each with a checksum. redb trusts what it reads and
 //! panics on damage, so no damaged page may reach it.
 
+use super::guarded_file::GuardedFile;
 use super::store::damaged;
 use super::{WorldFile, header::check_version};
 use crate::Fault;
-use redb::backends::FileBackend;
 use redb::{BackendError, StorageBackend};
 use std::io::{Error, ErrorKind};
 
@@ -18,7 +18,7 @@ const PAGE: usize = 4096;
 const STRIDE: usize = PAGE + 4;
 
 #[derive(Debug)]
-pub(super) struct Pages(pub FileBackend);
+pub(super) struct Pages(pub GuardedFile);
 
 /// Of the bytes that belong at one place.
 pub(super) fn checksum(place: u64, bytes: &[u8]) -> [u8; 4] {

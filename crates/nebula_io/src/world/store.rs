@@ -1,14 +1,16 @@
 //! Numbered records in one locked file, each compressed and checked, and written in transactions.
 
 use super::disk::Disk;
+use super::guarded_file::GuardedFile;
+use super::naming;
 use super::pages::{Pages, checksum};
 use crate::Fault;
 use parking_lot::{Mutex, RwLock, RwLockWriteGuard};
-use redb::backends::FileBackend;
 use redb::{
     Database, DatabaseError, ReadOnlyDatabase, ReadOnlyTable, ReadableDatabase, ReadableTable,
     ReadableTableMetadata, TableDefinition,
 };
+use same_file::Handle;
 use std::collections::HashSet;
 use std::fs::{File, TryLockError};
 use std::io::ErrorKind;
@@ -34,7 +36,10 @@ pub(super) enum Access {
 }
 
 pub(super) struct Store {
+    /// As the user gave it.
     path: PathBuf,
+    /// The same, whatever the working folder becomes.
+    absolute_path: PathBuf,
     access: Access,
     /// `None` only if it could not be opened again after a failure.
     database: RwLock<Option<Connection>>,
@@ -99,18 +104,15 @@ fn close(connection: &mut Option<Connection>) {
     _ = catch_unwind(AssertUnwindSafe(|| *connection = None));
 }
 
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
-}
-
 impl Store {
     pub fn open(path: &Path, access: Access) -> Result<Self, Fault> {
+        let absolute_path = std::path::absolute(path)?;
         let mut options = File::options();
         options.read(true).write(access != Access::Read).create_new(access == Access::New);
         let (file, unnamed) = if access == Access::New {
             let made = tempfile::Builder::new()
                 .suffix(".partial")
-                .make_in(folder_of(path), |path| options.open(path))?;
+                .make_in(naming::folder_of(&absolute_path), |path| options.open(path))?;
             let (file, name) = made.into_parts();
             (file, Some(name))
         } else {
@@ -126,14 +128,15 @@ impl Store {
             locked => locked.map_err(std::io::Error::from)?,
         }
         let lock = file.try_clone()?;
-        let (file, unnamed) = (Arc::new(Pages(FileBackend::new(file))), Mutex::new(unnamed));
+        let file = Arc::new(Pages(GuardedFile::new(file)));
         let store = Self {
             path: path.to_owned(),
+            absolute_path,
             access,
             database: RwLock::default(),
             file,
             lock,
-            unnamed,
+            unnamed: Mutex::new(unnamed),
         };
         store.connect(&mut store.database.write(), false)?;
         Ok(store)
@@ -141,6 +144,22 @@ impl Store {
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    pub fn absolute_path(&self) -> &Path {
+        &self.absolute_path
+    }
+
+    /// Checks that what is written to the open file will be found at the path.
+    pub fn check_in_place(&self) -> Result<(), Fault> {
+        if self.is_new() {
+            return Ok(());
+        }
+        let is_in_place = self.absolute_path.is_file()
+            && Handle::from_path(&self.absolute_path)?
+                == Handle::from_file(self.lock.try_clone()?)?
+            && self.file.0.is_unchanged();
+        if is_in_place { Ok(()) } else { Err(Fault::Displaced) }
     }
 
     pub fn is_new(&self) -> bool {
@@ -242,12 +261,10 @@ impl Store {
     fn take_name(&self) -> Result<(), Fault> {
         let unnamed = &mut *self.unnamed.lock();
         let Some(name) = unnamed.take() else { return Ok(()) };
-        name.persist_noclobber(&self.path).map_err(|refusal| {
+        naming::rename_new(name, &self.absolute_path).map_err(|refusal| {
             *unnamed = Some(refusal.path);
             refusal.error
         })?;
-        // The name lasts through a power cut once its folder is flushed, where folders can be.
-        _ = File::open(folder_of(&self.path)).and_then(|folder| folder.sync_all());
         Ok(())
     }
 }

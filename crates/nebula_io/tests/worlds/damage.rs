@@ -12,7 +12,7 @@ use std::path::Path;
 fn refusal(path: &Path) -> Fault {
     let before = fs::read(path).unwrap();
     let terrain = Terrain::new(Grid::flat(1.0).unwrap(), Level).snapshot();
-    let error = WorldFile::create(path).and_then(|file| file.save(&terrain)).unwrap_err();
+    let error = WorldFile::replace(path).and_then(|file| file.save(&terrain)).unwrap_err();
     assert!(fs::read(path).unwrap() == before && error.to_string().contains("world.nebula"));
     error.fault
 }

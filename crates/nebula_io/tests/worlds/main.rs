@@ -3,5 +3,6 @@
 mod crashes;
 mod damage;
 mod format;
+mod replacing;
 mod samples;
 mod saving;

@@ -85,7 +85,8 @@ fn unused_records_are_dropped_but_not_from_under_an_old_snapshot() {
     assert!(cells(&WorldFile::open(&path).unwrap().terrain().unwrap(), ground) == expected);
 
     // Another world in its place leaves nothing of it.
-    save(&path, &Terrain::new(Grid::flat(1.0).unwrap(), Level));
+    let other = Terrain::new(Grid::flat(1.0).unwrap(), Level);
+    WorldFile::replace(&path).unwrap().save(&other.snapshot()).unwrap();
     assert_eq!(record_count(&path), 1);
 }
 

@@ -1,7 +1,7 @@
-//! TIFF height maps.
+//! Files from the `tiff` crate's own encoder, whole and damaged.
 
-use nebula_io::{Format, Import};
-use nebula_voxel::{Georeference, HeightMap, LatLon};
+use crate::writer::read;
+use nebula_voxel::{Georeference, LatLon};
 use tiff::encoder::{Compression, TiffEncoder, colortype};
 use tiff::tags::Tag;
 
@@ -24,13 +24,6 @@ macro_rules! tiff {
         image.write_data(&$samples).unwrap();
         bytes.into_inner()
     }};
-}
-
-fn read(bytes: &[u8]) -> Result<HeightMap, String> {
-    match Format::Tiff.read(bytes).map_err(|fault| fault.to_string())? {
-        Import::Heights(map) => Ok(map),
-        other => panic!("{other:?}"),
-    }
 }
 
 #[test]
@@ -77,7 +70,7 @@ fn a_broken_file_gets_a_message_and_never_a_panic() {
             .contains("a single band")
     );
     assert!(
-        read(&tiff!(Gray8, [0; 4], plain, -1.0, [0.0; 2], [2, 1]))
+        read(&tiff!(Gray8, [0; 4], plain, 0.0, [0.0; 2], [2, 1]))
             .unwrap_err()
             .contains("the step between samples")
     );

@@ -1,0 +1,7 @@
+//! TIFF height maps.
+
+mod damage;
+mod placement;
+mod samples;
+mod units;
+mod writer;
