@@ -18,22 +18,25 @@ pub(super) fn rigid_body(body: &crate::Body, stepper: &Stepper) -> RigidBodyBuil
 }
 
 pub(super) fn collider(body: &crate::Body) -> ColliderBuilder {
+    ColliderBuilder::new(shape(&body.form))
+        .friction(narrow_real(body.friction))
+        .restitution(narrow_real(body.restitution))
+}
+
+pub(crate) fn shape(form: &Form) -> SharedShape {
     let real = narrow_real;
-    let builder = match body.form {
+    match *form {
         Form::Cuboid { half_extents: half } => {
-            ColliderBuilder::cuboid(real(half.x), real(half.y), real(half.z))
+            SharedShape::cuboid(real(half.x), real(half.y), real(half.z))
         }
-        Form::Model(ref model) => ColliderBuilder::new(super::model_shape(model)),
-        Form::Ball { radius } => ColliderBuilder::ball(real(radius)),
+        Form::Model(ref model) => super::model_shape(model),
+        Form::Ball { radius } => SharedShape::ball(real(radius)),
         Form::Capsule { half_height, radius } => {
-            ColliderBuilder::capsule_y(real(half_height), real(radius))
+            SharedShape::capsule_y(real(half_height), real(radius))
         }
         Form::Cylinder { half_height, radius } => {
-            ColliderBuilder::cylinder(real(half_height), real(radius))
+            SharedShape::cylinder(real(half_height), real(radius))
         }
-        Form::Cone { half_height, radius } => {
-            ColliderBuilder::cone(real(half_height), real(radius))
-        }
-    };
-    builder.friction(real(body.friction)).restitution(real(body.restitution))
+        Form::Cone { half_height, radius } => SharedShape::cone(real(half_height), real(radius)),
+    }
 }

@@ -55,7 +55,7 @@ pub mod f32 {
 #[path = "."]
 pub mod f64 {
     use nebula_physics::f64 as physics;
-    mod builders;
+    pub(crate) mod builders;
     mod walker;
 
     fn model_shape(model: &crate::BodyModel) -> physics::rapier::prelude::SharedShape {

@@ -1,7 +1,7 @@
 //! A scene whose files are read and whose values are checked.
 
 use crate::{BodyModel, Error, Loading, RunError, Simulation, is_same_file};
-use nebula_io::WorldFile;
+use nebula_io::{Fault, WorldFile};
 use nebula_physics::{CharacterSettings, PhysicsConfig, Precision};
 use nebula_voxel::glam::DQuat;
 use nebula_voxel::{DVec3, Edit, Grid, Materials, Snapshot, Source, Terrain, WorldBox, WorldPoint};
@@ -37,6 +37,8 @@ pub struct Scene {
     pub camera: Camera,
     /// The files that it was read from.
     pub files: Vec<PathBuf>,
+    /// The damaged parts of those files that were left out, each with its file and the cause.
+    pub skipped: Vec<String>,
 }
 
 /// An edit, and the step that it comes before.
@@ -188,6 +190,7 @@ impl Scene {
             camera: Camera::default(),
             saved: None,
             files: Vec::new(),
+            skipped: Vec::new(),
         }
     }
 
@@ -204,21 +207,27 @@ impl Scene {
         Ok(Self { materials, saved: Some((file, terrain)), ..scene })
     }
 
-    /// The file to save a run to, which may be the one that the scene opened.
+    /// The file to save a run to: a new one, or the one that the scene opened.
     ///
     /// # Errors
-    /// As [`WorldFile::create`].
+    /// As [`WorldFile::create`], or [`Fault::OtherWorld`] if it holds a world that the scene did not open.
     pub fn file_to_save(&self, path: &Path) -> Result<WorldFile, nebula_io::Error> {
         match &self.saved {
             Some((file, _)) if is_same_file(file.path(), path) => Ok(file.clone()),
-            _ => WorldFile::create(path),
+            _ => {
+                let file = WorldFile::create(path)?;
+                if path.exists() {
+                    return Err(nebula_io::Error { path: path.into(), fault: Fault::OtherWorld });
+                }
+                Ok(file)
+            }
         }
     }
 
     /// Reads a scene file and the files that it names.
     ///
     /// # Errors
-    /// If a file cannot be read, or a key or value is wrong.
+    /// If a file cannot be read, the scene is empty, or a key or value is wrong.
     pub fn load(path: &Path) -> Result<Self, Error> {
         Self::load_with(path, &Loading::default())
     }

@@ -81,15 +81,16 @@ impl BodyTable {
     pub fn body(&self, ground: &Ground, models: &mut Models) -> Result<Body, Cause> {
         let form = self.form(models)?;
         check(&form, ground.grid())?;
-        let position = ground.place(self.position, self.above_ground, form.reach())?;
-        let usual = Body::new(form, position);
         let upright = if let Place::OnPlanet(_) = self.position {
-            ground.grid().up_frame(position)
+            ground.grid().up_frame(ground.locate(self.position)?)
         } else {
             DQuat::IDENTITY
         };
+        let rotation = upright * rotation(self.rotation.unwrap_or_default().0);
+        let position = ground.place(self.position, self.above_ground, &form, rotation)?;
+        let usual = Body::new(form, position);
         Ok(Body {
-            rotation: upright * rotation(self.rotation.unwrap_or_default().0),
+            rotation,
             velocity: self.velocity.unwrap_or_default().0,
             spin: self.spin.unwrap_or_default().0,
             friction: self.friction.map_or(usual.friction, |value| value.0),
@@ -152,10 +153,11 @@ impl ScatterTable {
             );
             let mut places =
                 [spiral].into_iter().chain((0..MAX_RETRIES).map(|_| place(rng.f64(), rng.f64())));
-            let height = self.above_ground.map_or(1.0, |height| height.0);
-            let position = places.find_map(|place| ground.above(place, form.reach(), height));
-            let position = position.ok_or("there is next to no ground within its radius")?;
+            let place = places.find(|&place| ground.is_at(place));
+            let place = place.ok_or("there is next to no ground within its radius")?;
             let rotation = rotation(DVec3::new(rng.f64(), rng.f64(), rng.f64()) * 2.0);
+            let height = self.above_ground.map_or(1.0, |height| height.0);
+            let position = ground.above(place, &form, rotation, height)?;
             let angular_damping = self.angular_damping.map_or(2.0, |damping| damping.0);
             Ok(Body { rotation, angular_damping, ..Body::new(form, position) })
         };

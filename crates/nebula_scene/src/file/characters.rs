@@ -3,7 +3,7 @@
 use super::Cause;
 use super::place::{Ground, Place};
 use super::values::{List, Number, Triple};
-use crate::{Character, Controller};
+use crate::{Character, Controller, Form};
 use nebula_physics::CharacterSettings;
 use serde::Deserialize;
 
@@ -28,7 +28,9 @@ impl CharacterTable {
         let step_height = self.step_height.map_or(usual.step_height, |height| height.0);
         let settings = CharacterSettings { half_height, radius, step_height, ..usual };
         settings.check()?;
-        let position = ground.place(self.position, self.above_ground, half_height + radius)?;
+        let capsule = Form::Capsule { half_height, radius };
+        let upright = ground.grid().up_frame(ground.locate(self.position)?);
+        let position = ground.place(self.position, self.above_ground, &capsule, upright)?;
         Ok(Character {
             settings,
             position,

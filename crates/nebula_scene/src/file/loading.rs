@@ -2,7 +2,7 @@
 
 use super::Cause;
 use super::mistakes::BACKSLASHES;
-use nebula_io::{Import, WorldFile};
+use nebula_io::{Import, LoadOptions, WorldFile};
 use std::path::{Path, PathBuf};
 
 /// How to [load](crate::Scene::load_with) the files that a scene names.
@@ -18,6 +18,7 @@ pub(super) struct Files<'a> {
     pub loading: &'a Loading<'a>,
     pub folder: &'a Path,
     pub opened: Vec<PathBuf>,
+    pub skipped: Vec<String>,
 }
 
 impl Files<'_> {
@@ -31,11 +32,13 @@ impl Files<'_> {
         Ok(path)
     }
 
-    pub fn import(&mut self, name: &str) -> Result<Import, Cause> {
-        Ok(nebula_io::load_with_progress(
-            self.find(name)?,
-            self.loading.progress.unwrap_or(&|_| {}),
-        )?)
+    pub fn import(&mut self, name: &str, options: &LoadOptions) -> Result<Import, Cause> {
+        let path = self.find(name)?;
+        let loaded =
+            nebula_io::load_with(&path, options, self.loading.progress.unwrap_or(&|_| {}))?;
+        self.skipped
+            .extend(loaded.skipped.iter().map(|fault| format!("{}: {fault}", path.display())));
+        Ok(loaded.import)
     }
 
     pub fn world(&mut self, name: &str) -> Result<WorldFile, Cause> {

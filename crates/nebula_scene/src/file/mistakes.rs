@@ -1,5 +1,25 @@
 //! Names the cause of mistakes that people make when they type TOML.
 
+/// How serde names the types of numbers, and what they mean to a reader.
+const TYPES: [(&str, &str); 7] = [
+    ("f64", "a number"),
+    ("u8", "a whole number from 0 to 255"),
+    ("u16", "a whole number from 0 to 65535"),
+    ("u32", "a whole number from 0 to 4294967295"),
+    ("u64", "a whole number that is not negative"),
+    ("usize", "a whole number that is not negative"),
+    ("i64", "a whole number"),
+];
+
+/// Replaces the name of a Rust type at the end of one of serde's messages.
+pub(super) fn in_plain_words(message: &str) -> String {
+    let reword = |(name, meaning): (&str, &str)| {
+        let start = message.strip_suffix(name)?.strip_suffix("expected ")?;
+        Some(format!("{start}expected {meaning}"))
+    };
+    TYPES.into_iter().find_map(reword).unwrap_or_else(|| message.into())
+}
+
 /// What is added to the parser's `message` about `line`.
 pub(super) fn quote(message: &str, line: &str) -> String {
     let advice =

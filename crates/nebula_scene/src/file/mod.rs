@@ -3,12 +3,14 @@
 mod bodies;
 mod characters;
 mod events;
+mod landing;
 mod loading;
 mod materials;
 mod mistakes;
 mod models;
 mod place;
 mod values;
+mod whole_numbers;
 mod world;
 
 pub use loading::{Loading, is_same_file};
@@ -23,6 +25,7 @@ use serde::Deserialize;
 use std::ops::Range;
 use std::path::Path;
 use toml::Spanned;
+use toml::de::DeTable;
 
 /// Over two weeks at 60 steps a second. A run keeps the time of every step.
 const MAX_STEPS: usize = 100_000_000;
@@ -81,39 +84,45 @@ fn within<T>(name: &str, result: Result<T, Cause>) -> Result<T, Fault> {
 }
 
 pub(crate) fn parse(text: &str, path: &Path, loading: &Loading) -> Result<Scene, Error> {
-    let file = toml::from_str::<SceneFile>(text).map_err(|error| {
-        let quote =
-            |span: Range<usize>| mistakes::quote(error.message(), line_at(text, span.start).1);
-        let quoted = error.span().map(quote).unwrap_or_default();
-        Fault { span: error.span(), cause: format!("{}{quoted}", error.message().trim_end()) }
-    });
-    file.and_then(|file| {
-        file.scene(
-            text,
-            Files { loading, folder: path.parent().unwrap_or(path), opened: vec![path.to_owned()] },
-        )
-    })
-    .map_err(|Fault { span, cause }| Error {
+    // A fault's span is in the text that was being read. Its line is quoted as the user wrote it.
+    let error = |read: &str, Fault { span, cause }| Error {
         path: path.into(),
-        line: span.map(|span| line_at(text, span.start).0),
+        line: span.map(|span| line_number(read, span.start)),
         cause,
-    })
+    };
+    let refusal = |read: &str, refusal: toml::de::Error| {
+        let cause = mistakes::in_plain_words(refusal.message().trim_end());
+        let mut error = error(read, Fault { span: refusal.span(), cause });
+        if let Some(line) = error.line {
+            error.cause +=
+                &mistakes::quote(refusal.message(), text.lines().nth(line - 1).unwrap_or_default());
+        }
+        error
+    };
+    let document = DeTable::parse(text).map_err(|cause| refusal(text, cause))?.into_inner();
+    if document.is_empty() {
+        let cause = "the scene is empty; give it a [world], or at least `steps`".into();
+        return Err(error(text, Fault { span: None, cause }));
+    }
+    let respelled = whole_numbers::as_integers(text, &document);
+    let file: SceneFile = toml::from_str(&respelled).map_err(|cause| refusal(&respelled, cause))?;
+    let folder = path.parent().unwrap_or(path);
+    let files = Files { loading, folder, opened: vec![path.to_owned()], skipped: Vec::new() };
+    file.scene(sets_gravity(&document), files).map_err(|fault| error(&respelled, fault))
 }
 
-/// The number and the text of the line that holds a byte.
-fn line_at(text: &str, offset: usize) -> (usize, &str) {
-    let index = text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
-    (index + 1, text.lines().nth(index).unwrap_or_default())
+/// Of the line that holds a byte, from 1.
+fn line_number(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
 }
 
 /// A [`PhysicsConfig`] cannot tell its default from the same number written out.
-fn sets_gravity(text: &str) -> bool {
-    text.parse::<toml::Table>()
-        .is_ok_and(|file| file.get("physics").is_some_and(|table| table.get("gravity").is_some()))
+fn sets_gravity(document: &DeTable) -> bool {
+    document.get("physics").is_some_and(|table| table.get_ref().get("gravity").is_some())
 }
 
 impl SceneFile {
-    fn scene(self, text: &str, mut files: Files) -> Result<Scene, Fault> {
+    fn scene(self, sets_gravity: bool, mut files: Files) -> Result<Scene, Fault> {
         let mut scene = match within("world", self.world.saved(&mut files))? {
             Some(scene) => scene,
             None => {
@@ -133,7 +142,7 @@ impl SceneFile {
         }
         within("physics", self.physics.check(&scene.terrain()).map_err(Cause::from))?;
         scene.physics = self.physics;
-        if let Some(planet) = self.world.preset().filter(|_| !sets_gravity(text)) {
+        if let Some(planet) = self.world.preset().filter(|_| !sets_gravity) {
             scene.physics.gravity = planet.gravity;
         }
         each("material", &self.material, |table| table.apply(&mut scene.materials))?;
@@ -152,6 +161,15 @@ impl SceneFile {
         pushes.sort_by_key(|push| push.step);
         let rays = each("ray", &self.ray, |table| table.ray(&ground))?;
         let camera = within("camera", self.camera.camera(&ground))?;
-        Ok(Scene { bodies, characters, pushes, rays, camera, files: files.opened, ..scene })
+        Ok(Scene {
+            bodies,
+            characters,
+            pushes,
+            rays,
+            camera,
+            files: files.opened,
+            skipped: files.skipped,
+            ..scene
+        })
     }
 }

@@ -4,7 +4,7 @@ use super::Cause;
 use super::loading::Files;
 use super::values::Number;
 use crate::BodyModel;
-use nebula_io::Import;
+use nebula_io::{Import, LoadOptions};
 use serde::Deserialize;
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -35,7 +35,7 @@ impl<'a, 'b> Models<'a, 'b> {
         let size = voxel_size.map_or(self.usual_size, |size| size.0);
         let key = (file.clone(), size.to_bits());
         if !self.known.contains_key(&key) {
-            let Import::Model(model) = self.files.import(file)? else {
+            let Import::Model(model) = self.files.import(file, &LoadOptions::default())? else {
                 return Err(format!("{file} is a height map, not a voxel model").into());
             };
             let model =

@@ -1,8 +1,10 @@
 //! Places, by coordinates or by latitude and longitude, and the ground that some are measured from.
 
 use super::Cause;
+use super::landing::landing_point;
 use super::values::{Number, Triple};
-use crate::Scene;
+use crate::{Form, Scene};
+use nebula_voxel::glam::DQuat;
 use nebula_voxel::{Grid, LatLon, Terrain, WorldPoint};
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::{Deserialize, Deserializer, de};
@@ -75,30 +77,45 @@ impl<'a> Ground<'a> {
         &self.scene.grid
     }
 
-    /// Where a thing that reaches `reach` from its middle is `height` metres above the lowest place
-    /// at which it is clear of the ground.
-    pub fn above(&self, place: WorldPoint, reach: f64, height: f64) -> Option<WorldPoint> {
-        let terrain = self.terrain.get_or_init(|| {
+    fn terrain(&self) -> &Terrain {
+        self.terrain.get_or_init(|| {
             let terrain = self.scene.terrain();
             self.scene.apply_edits(&terrain, 0, 0);
             terrain
-        });
-        let clear = terrain.spawn_point(place, reach)?;
-        Some(clear + self.grid().up(clear) * height)
+        })
     }
 
-    /// Where a thing that reaches `reach` from its middle goes, given its `position` and `above_ground` keys.
+    /// Whether there is any above or below a place.
+    pub fn is_at(&self, place: WorldPoint) -> bool {
+        self.terrain().surface_height(place).is_some()
+    }
+
+    /// Where, above or below `place`, a shape's middle is if it has `height` metres to fall.
+    pub fn above(
+        &self,
+        place: WorldPoint,
+        form: &Form,
+        rotation: DQuat,
+        height: f64,
+    ) -> Result<WorldPoint, Cause> {
+        let landed = landing_point(self.terrain(), place, form, rotation);
+        let landed = landed.ok_or("there is no ground at its position")?;
+        Ok(landed + self.grid().up(landed) * height)
+    }
+
+    /// Where a shape's middle goes, given its `position` and `above_ground` keys.
     pub fn place(
         &self,
         position: Place,
         above_ground: Option<Number>,
-        reach: f64,
+        form: &Form,
+        rotation: DQuat,
     ) -> Result<WorldPoint, Cause> {
         let point = self.locate(position)?;
-        let Some(height) = above_ground.map(|height| height.0).or(position.above_ground()) else {
-            return Ok(point);
-        };
-        Ok(self.above(point, reach, height).ok_or("there is no ground at its position")?)
+        match above_ground.map(|height| height.0).or(position.above_ground()) {
+            Some(height) => self.above(point, form, rotation, height),
+            None => Ok(point),
+        }
     }
 
     pub fn locate(&self, place: Place) -> Result<WorldPoint, Cause> {
@@ -114,7 +131,9 @@ impl<'a> Ground<'a> {
             .ok_or("latitude and longitude are only for planets")?;
         match (place.above_ground(), above_ground) {
             (Some(lift), _) => {
-                Ok(self.above(point, 0.0, lift).ok_or("there is no ground there")?)
+                let surface =
+                    self.terrain().spawn_point(point, 0.0).ok_or("there is no ground there")?;
+                Ok(surface + self.grid().up(surface) * lift)
             }
             (None, None) => Ok(point),
             (None, Some(_)) => Err("give at most one of `height` and `above_ground`".into()),

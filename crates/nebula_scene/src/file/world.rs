@@ -4,8 +4,8 @@ use super::Cause;
 use super::loading::Files;
 use super::values::{Number, Triple};
 use crate::Scene;
-use nebula_io::{Import, WorldFile};
-use nebula_voxel::{DVec3, Georeference, Grid, GridPoint, Level, Planet, Recipe, Seeded, Source};
+use nebula_io::{Encoding, Import, LoadOptions, WorldFile};
+use nebula_voxel::{DVec3, Grid, GridPoint, HeightMap, Level, Planet, Recipe, Seeded, Source};
 use serde::Deserialize;
 use std::sync::Arc;
 
@@ -45,6 +45,8 @@ struct SourceTable {
     height_scale: Option<Number>,
     height_offset: Option<Number>,
     sample_spacing: Option<Number>,
+    width: Option<usize>,
+    encoding: Option<Encoding>,
 }
 
 impl WorldTable {
@@ -77,6 +79,8 @@ impl WorldTable {
             ("height_scale", table.height_scale.map(|scale| scale.0 == 1.0)),
             ("height_offset", table.height_offset.map(|offset| offset.0 == 0.0)),
             ("sample_spacing", table.sample_spacing.map(|_| false)),
+            ("width", table.width.map(|_| false)),
+            ("encoding", table.encoding.map(|_| false)),
         ];
         match agreements.iter().find(|(_, agrees)| *agrees == Some(false)) {
             Some((key, _)) => Err(format!("`{key}` differs from the saved world {name}, which holds its own grid and source; leave it out").into()),
@@ -109,39 +113,28 @@ impl WorldTable {
 }
 
 impl SourceTable {
+    /// The scale and the offset.
+    fn height_scale(&self) -> (f64, f64) {
+        (self.height_scale.map_or(1.0, |n| n.0), self.height_offset.map_or(0.0, |n| n.0))
+    }
+
     fn land(&self, files: &mut Files, grid: &Grid) -> Result<Arc<dyn Source>, Cause> {
         let is_planet = grid.is_planet();
-        let (scale, offset) =
-            (self.height_scale.map_or(1.0, |n| n.0), self.height_offset.map_or(0.0, |n| n.0));
         let seed = self.seed.map(i64::cast_unsigned);
         if self.file.is_some() && seed.is_some() && !is_planet {
             return Err("give exactly one of `file` and `seed`".into());
         }
-        match self.file.as_ref().map(|file| files.import(file)).transpose()? {
+        let options = LoadOptions { width: self.width, encoding: self.encoding };
+        let has_height_keys = self.height_scale() != (1.0, 0.0)
+            || self.sample_spacing.is_some()
+            || options != LoadOptions::default();
+        match self.file.as_ref().map(|file| files.import(file, &options)).transpose()? {
             Some(Import::Heights(map)) => {
-                let map = map.with_scale(scale, offset)?.with_seed(seed.unwrap_or_default());
-                let ((low, high), room) =
-                    (map.range(), f64::from(grid.layers().end) * grid.voxel_size());
-                let [low, high] = [low, high].map(|sample| f64::from(sample) * scale + offset);
-                if low.abs().max(high.abs()) > room {
-                    return Err(format!("the heights run from {low} to {high} m, but this world's layers end at ±{room} m; \
-                        set height_scale and height_offset to fit").into());
-                }
-                Ok(Arc::new(match (self.sample_spacing, map.georeference()) {
-                    (Some(_), _) if is_planet => {
-                        return Err("sample_spacing is only for flat worlds".into());
-                    }
-                    (_, Some(Georeference::Projected { .. })) if is_planet => {
-                        return Err("the file is on a map projection; a planet needs latitude and longitude".into());
-                    }
-                    (Some(spacing), _) => map.with_sample_spacing(spacing.0)?,
-                    (None, _) => map,
-                }))
+                Ok(Arc::new(self.heights(map.with_seed(seed.unwrap_or_default()), grid)?))
             }
-            _ if (scale, offset) != (1.0, 0.0) || self.sample_spacing.is_some() => {
-                Err("height_scale, height_offset and sample_spacing are only for height maps"
-                    .into())
-            }
+            _ if has_height_keys => Err("height_scale, height_offset, sample_spacing, width and \
+                encoding are only for height maps"
+                .into()),
             Some(_) if is_planet => Err("a voxel model needs a flat world".into()),
             Some(model) => Ok(model.into_source()),
             None => Ok(match seed {
@@ -150,5 +143,36 @@ impl SourceTable {
                 None => Arc::new(()),
             }),
         }
+    }
+
+    /// The map with the scene's scale and spacing, if it then fits the grid.
+    fn heights(&self, map: HeightMap, grid: &Grid) -> Result<HeightMap, Cause> {
+        let (scale, offset) = self.height_scale();
+        let mut map = map.with_scale(scale, offset)?;
+        if let Some(spacing) = self.sample_spacing {
+            if grid.is_planet() {
+                return Err("sample_spacing is only for flat worlds".into());
+            }
+            map = map.with_sample_spacing(spacing.0)?;
+        }
+        let advice = if grid.is_planet() {
+            "use a flat world, a GeoTIFF in degrees, or an SRTM tile with its corner in its name, as in N44W072.hgt"
+        } else {
+            "set a smaller sample_spacing or a larger voxel_size, or put it on a planet"
+        };
+        let name = self.file.as_deref().unwrap_or_default();
+        map.check_fits(grid).map_err(|cause| format!("{name}: {cause}; {advice}"))?;
+
+        let (low, high) = map.range();
+        let [low, high] = [low, high].map(|sample| f64::from(sample) * scale + offset);
+        let room = f64::from(grid.layers().end) * grid.voxel_size();
+        if low.abs().max(high.abs()) > room {
+            return Err(format!(
+                "the heights run from {low} to {high} m, but this world's layers end at ±{room} m; \
+                set height_scale and height_offset to fit"
+            )
+            .into());
+        }
+        Ok(map)
     }
 }
