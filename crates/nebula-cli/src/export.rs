@@ -1,6 +1,6 @@
 //! `nebula-terrain export`.
 
-use crate::output::{Output, named};
+use crate::output::{Kind, Output, named};
 use anyhow::{Result, ensure};
 use indicatif::ParallelProgressIterator;
 use nebula_mesh::{Mesher, Selection, Viewer};
@@ -34,7 +34,7 @@ pub fn run(arguments: &Arguments) -> Result<String> {
     );
     let scene = crate::progress::load_scene(&arguments.scene, None)?;
     let terrain = scene.final_terrain();
-    let mut output = Output::create(&arguments.output, &scene)?;
+    let mut output = Output::create(&arguments.output, Kind::Gltf, &scene)?;
     let mut selection = Selection::new(&terrain);
     let (chunks, snapshot) =
         (&selection.update(&[Viewer { eye, detail, frustum: None }]).loads, terrain.snapshot());
@@ -45,6 +45,7 @@ pub fn run(arguments: &Arguments) -> Result<String> {
         .collect();
     terrain.check_reads(&mut 0)?;
     output.write(|file| Ok(nebula_io::write_glb(file, &meshes, terrain.materials())?))?;
+    output.commit()?;
     let triangles: usize =
         meshes.iter().map(|mesh| mesh.ground.triangle_count() + mesh.water.triangle_count()).sum();
     Ok(format!("{}: {} chunks, {triangles} triangles", arguments.output.display(), chunks.len()))

@@ -1,10 +1,11 @@
 //! `nebula-terrain info`.
 
-use anyhow::Result;
-use nebula_io::{Import, WorldFile};
+use crate::progress;
+use anyhow::{Result, ensure};
+use nebula_io::{Encoding, Import, LoadOptions, WorldFile};
 use nebula_voxel::{
-    BrickCells, Cell, Georeference, HeightMap, IVec3, MaterialId, Materials, Recipe, RegionBounds,
-    Snapshot,
+    BrickCells, Cell, Georeference, HeightMap, IVec3, LatLon, MaterialId, Materials, Recipe,
+    RegionBounds, Snapshot,
 };
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
@@ -14,11 +15,17 @@ const MAX_COUNTED: f64 = (1_u64 << 29) as f64;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A .nebula, .vox, .mca, .r16, .hgt, .png or .tif file, or the folder of a Minecraft world.
+    /// A .nebula, .vox, .mca, .r16, .raw, .hgt, .hgt.zip, .hgt.gz, .png or .tif file, or the folder of a Minecraft world.
     file: PathBuf,
     /// Prints one JSON object.
     #[arg(long)]
     json: bool,
+    /// Samples in a row of a height map that has no header [default: a square]
+    #[arg(long, value_name = "N")]
+    width: Option<usize>,
+    /// How a PNG stands for heights: grey, terrain-rgb or terrarium [default: found from its colours]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<Encoding>,
 }
 
 /// The same facts for programs and for people.
@@ -30,16 +37,15 @@ struct Description {
 
 pub fn run(arguments: &Arguments) -> Result<String> {
     let mut description = Description::default();
+    let options = LoadOptions { width: arguments.width, encoding: arguments.encoding };
     if WorldFile::is_named(&arguments.file) {
+        ensure!(
+            options == LoadOptions::default(),
+            "--width and --encoding are only for height maps"
+        );
         description.world(&arguments.file)?;
     } else {
-        match nebula_io::load_with_progress(&arguments.file, crate::progress::share("reading"))? {
-            Import::Model(model) => {
-                description.voxels(model.cube.count(), model.cube.extent());
-                description.materials(&model.materials);
-            }
-            Import::Heights(map) => description.heights(&map),
-        }
+        description.import(&arguments.file, &options)?;
     }
     Ok(if arguments.json { description.fields.to_string() } else { description.text })
 }
@@ -48,6 +54,23 @@ impl Description {
     fn add<const N: usize>(&mut self, text: &str, fields: [(&str, Value); N]) {
         self.text += text;
         fields.into_iter().for_each(|(name, value)| self.fields[name] = value);
+    }
+
+    fn import(&mut self, path: &Path, options: &LoadOptions) -> Result<()> {
+        let loaded = nebula_io::load_with(path, options, progress::share("reading"))?;
+        match loaded.import {
+            Import::Model(model) => {
+                self.voxels(model.cube.count(), model.cube.extent());
+                self.materials(&model.materials);
+                let skipped =
+                    loaded.skipped.iter().map(|fault| format!("{}: {fault}", path.display()));
+                let skipped = Vec::from_iter(skipped);
+                progress::warn_of_skipped(&skipped);
+                self.add("", [("skipped", json!(skipped))]);
+            }
+            Import::Heights(map) => self.heights(&map),
+        }
+        Ok(())
     }
 
     fn voxels(&mut self, voxels: u128, extent: RegionBounds) {
@@ -78,27 +101,33 @@ impl Description {
                 ("max", json!(max)),
             ],
         );
+        if let Some([along, down]) = map.spacing() {
+            self.add(
+                &format!(", {along:.3} × {down:.3} m apart"),
+                [("spacing", json!([along, down]))],
+            );
+        }
         match map.georeference() {
-            Some(Georeference::Degrees { first, step }) => self.add(
-                &format!(
-                    ", {}° × {}° apart, from latitude {} and longitude {}",
-                    step[0], step[1], first.latitude, first.longitude
-                ),
-                [
-                    ("step_degrees", json!(step)),
-                    (
-                        "first_sample",
-                        json!({ "latitude": first.latitude, "longitude": first.longitude }),
-                    ),
-                ],
-            ),
-            Some(Georeference::Projected { step }) => {
-                self.add(
-                    &format!(", {:.2} × {:.2} apart on a map projection", step[0], step[1]),
-                    [("spacing", json!(step))],
-                );
-            }
+            Some(Georeference::Degrees { first, step }) => self.place(first, step, map.skew()),
+            Some(Georeference::Projected { .. }) => self.text += " on a map projection",
             None => {}
+        }
+    }
+
+    fn place(&mut self, first: LatLon, step: [f64; 2], skew: [f64; 2]) {
+        let LatLon { latitude, longitude } = first;
+        self.add(
+            &format!(
+                "\n{:.6}° × {:.6}° apart, from latitude {latitude:.6} and longitude {longitude:.6}",
+                step[0], step[1]
+            ),
+            [
+                ("step_degrees", json!(step)),
+                ("first_sample", json!({ "latitude": latitude, "longitude": longitude })),
+            ],
+        );
+        if skew != [0.0; 2] {
+            self.add(", and turned", [("skew_degrees", json!(skew))]);
         }
     }
 

@@ -1,10 +1,13 @@
-//! Bars on standard error, which show only on a terminal.
+//! Standard error: bars, which show only on a terminal, and warnings.
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use nebula_scene::{Loading, Scene};
 use std::path::Path;
 
 const PARTS: usize = 1000;
+
+/// A ruined Minecraft world may have thousands of damaged chunks.
+const MAX_WARNINGS: usize = 20;
 
 pub fn bar(task: &'static str, steps: usize) -> ProgressBar {
     let style =
@@ -22,5 +25,16 @@ pub fn share(task: &'static str) -> impl Fn(f64) {
 }
 
 pub fn load_scene(path: &Path, saves_to: Option<&Path>) -> Result<Scene, nebula_scene::Error> {
-    Scene::load_with(path, &Loading { saves_to, progress: Some(&share("reading")) })
+    let scene = Scene::load_with(path, &Loading { saves_to, progress: Some(&share("reading")) })?;
+    warn_of_skipped(&scene.skipped);
+    Ok(scene)
+}
+
+pub fn warn_of_skipped(parts: &[String]) {
+    for part in parts.iter().take(MAX_WARNINGS) {
+        eprintln!("warning: skipped part of {part}");
+    }
+    if parts.len() > MAX_WARNINGS {
+        eprintln!("warning: skipped {} parts in all, which `info --json` lists", parts.len());
+    }
 }

@@ -1,16 +1,16 @@
 //! `nebula-terrain run`.
 
-use crate::output::{Output, named};
+use crate::output::{Kind, Output, named};
 use crate::progress;
 use crate::statistics::percentile;
-use anyhow::{Context, Result};
-use nebula_io::WorldFile;
+use anyhow::{Context, Result, bail, ensure};
+use nebula_io::{Fault, WorldFile};
 use nebula_physics::Strategy;
-use nebula_scene::{Picture, Report};
+use nebula_scene::{Picture, Report, Scene};
 use serde_json::json;
 use std::fmt::Write as _;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// The summary for people lists this many bodies, and as many rays.
 const LISTED: usize = 8;
@@ -28,9 +28,12 @@ pub struct Arguments {
     /// Draws the final state.
     #[arg(long, value_name = "FILE.png", value_parser = named("png"))]
     picture: Option<PathBuf>,
-    /// Saves the terrain as the run leaves it. A saved world of that name is replaced.
+    /// Saves the terrain as the run leaves it. It may name the world that the scene opened.
     #[arg(long, value_name = "WORLD.nebula", value_parser = named(WorldFile::EXTENSION))]
     save: Option<PathBuf>,
+    /// Lets --save replace a world that the scene did not open.
+    #[arg(long)]
+    force: bool,
     /// Replaces the scene's collision strategy.
     #[arg(long, value_name = "NAME")]
     strategy: Option<Strategy>,
@@ -48,11 +51,19 @@ pub fn run(arguments: &Arguments) -> Result<String> {
         scene.physics.world_collision_strategy = strategy;
     }
     // All are opened first, so that a bad path does not cost a whole run.
-    let world = arguments.save.as_deref().map(|path| scene.file_to_save(path)).transpose()?;
-    let mut trace =
-        arguments.trace.as_deref().map(|path| Output::create(path, &scene)).transpose()?;
-    let picture =
-        arguments.picture.as_deref().map(|path| Output::create(path, &scene)).transpose()?;
+    let world = arguments
+        .save
+        .as_deref()
+        .map(|path| file_to_save(&scene, path, arguments.force))
+        .transpose()?;
+    let output = |path: &Option<PathBuf>, kind| {
+        path.as_deref().map(|path| Output::create(path, kind, &scene)).transpose()
+    };
+    let mut trace = output(&arguments.trace, Kind::Trace)?;
+    let mut picture = output(&arguments.picture, Kind::Picture)?;
+    if let (Some(trace), Some(picture)) = (&trace, &picture) {
+        ensure!(!trace.shares_file_with(picture), "--trace and --picture name the same file");
+    }
 
     let name = || arguments.scene.display().to_string();
     let (mut simulation, bar) =
@@ -66,10 +77,7 @@ pub fn run(arguments: &Arguments) -> Result<String> {
     }
     drop(bar);
     let report = simulation.finish().with_context(name)?;
-    if let Some(mut trace) = trace {
-        trace.write(|file| Ok(file.flush()?))?;
-    }
-    if let Some(mut output) = picture {
+    if let Some(output) = &mut picture {
         output.write(|file| write_png(file, &simulation.picture()))?;
     }
     simulation.terrain().check_reads(&mut 0)?;
@@ -83,7 +91,23 @@ pub fn run(arguments: &Arguments) -> Result<String> {
         world.save_with_progress(&simulation.terrain().snapshot(), progress::share("saving"))?;
         writeln!(notes, "saved     {how} {}", world.path().display())?;
     }
+    for output in [trace, picture].into_iter().flatten() {
+        output.commit()?;
+    }
     Ok(if arguments.json { serde_json::to_string(&report)? } else { summary(&report)? + &notes })
+}
+
+fn file_to_save(scene: &Scene, path: &Path, force: bool) -> Result<WorldFile> {
+    match scene.file_to_save(path) {
+        Err(nebula_io::Error { fault: Fault::OtherWorld, .. }) if force => {
+            Ok(WorldFile::replace(path)?)
+        }
+        Err(nebula_io::Error { fault: Fault::OtherWorld, .. }) => bail!(
+            "{}: it holds a world that the scene did not open; pass --force to replace it",
+            path.display()
+        ),
+        other => Ok(other?),
+    }
 }
 
 fn write_png(file: impl Write, picture: &Picture) -> Result<()> {

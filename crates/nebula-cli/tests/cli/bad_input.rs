@@ -4,6 +4,14 @@ use crate::program::Program;
 fn a_bad_scene_gets_the_file_the_place_and_the_cause() {
     for (scene, message) in [
         ("stepz = 3", "scene.toml:1: unknown field `stepz`"),
+        ("", "the scene is empty"),
+        ("\u{feff}\n# to do\n", "the scene is empty"),
+        ("steps = 600.5", "`600.5`, expected a whole number"),
+        (
+            "steps = 6e9\n[[edit]]\nmaterial = 7e4",
+            ":3: invalid value: integer `70000`, expected a whole number from 0 to 65535, in `material = 7e4`",
+        ),
+        ("[world.source]\nseed = 1\nwidth = 4", "only for height maps"),
         ("steps = -3", "scene.toml:1: invalid value: integer `-3`"),
         ("steps = 99999999999", "scene.toml:1: steps must be at most"),
         ("\n[world\n", "scene.toml:2: "),

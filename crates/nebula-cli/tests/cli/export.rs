@@ -59,7 +59,7 @@ fn an_export_has_the_scenes_edits_and_an_empty_world_is_an_empty_file() {
         .count(),
         1
     );
-    assert_eq!(export("", "0,0,0").meshes().count(), 0);
+    assert_eq!(export("steps = 0", "0,0,0").meshes().count(), 0);
     for eye in ["1,2", "1,2,nan", "a,b,c"] {
         assert!(
             Program::with_scene("")

@@ -1,78 +1,10 @@
 use crate::program::*;
-use crate::real_files::data;
+use crate::resting::{check_bodies_rest, distance};
 use nebula_voxel::{LatLon, Planet};
-use serde_json::{Value, json};
-use std::fmt::Write;
-
-fn distance(ray: &Value) -> f64 {
-    ray["distance"].as_f64().unwrap()
-}
-
-/// Scatters 100 bodies over a whole planet. Each must sleep, with the ground just under it.
-fn check_bodies_rest(world: &str) {
-    let scatter =
-        "count = 100\ncenter = { latitude = 0, longitude = 0 }\nradius = 3e7\nangular_damping = 5";
-    let scene =
-        format!("steps = 9000\n{world}\n[physics]\nprecision = 'f64'\n[[scatter]]\n{scatter}");
-    let (report, mut rays) = (Program::with_scene(&scene).run(), format!("steps = 0\n{world}\n"));
-    let bodies = list(&report["bodies"]);
-    for body in bodies {
-        assert_eq!(body["sleeping"], true, "{body}");
-        writeln!(rays, "[[ray]]\norigin = {}", body["position"]).unwrap();
-    }
-    // A body may lean on a step, with lower ground under its middle.
-    let report = Program::with_scene(&rays).run();
-    let heights = Vec::from_iter(list(&report["rays"]).iter().map(distance));
-    assert!(heights.len() == 100 && heights.iter().all(|&height| height > 0.2), "{heights:?}");
-    assert!(heights.iter().filter(|&&height| height < 1.2).count() >= 90, "{heights:?}");
-}
 
 #[test]
 fn bodies_rest_all_over_a_seeded_earth() {
     check_bodies_rest("[world]\npreset = 'earth'\n[world.source]\nseed = 3");
-}
-
-#[test]
-fn bodies_rest_on_the_real_earth_and_mars() {
-    for (preset, name) in [("earth", "earth_etopo1_1deg"), ("mars", "mars_mola")] {
-        let Some(path) = data(&format!("height/{name}.tif")) else { continue };
-        check_bodies_rest(&format!(
-            "[world]\npreset = '{preset}'\n[world.source]\nfile = '{path}'\nsea_level = 0"
-        ));
-    }
-}
-
-#[test]
-fn geotiffs_give_their_figures() {
-    for (name, figures) in [
-        ("N00E010_utm", json!([1205, 1197, 1.0, 1005.0])),
-        ("earth_etopo1_1deg", json!([361, 181, -9200.0, 5855.0])),
-        ("mars_mola", json!([1440, 720, -8068.0, 21134.0])),
-    ] {
-        let Some(path) = data(&format!("height/{name}.tif")) else { continue };
-        let info = Program::with_scene("").json(&["info", &path]);
-        assert_eq!(json!(["width", "height", "min", "max"].map(|key| &info[key])), figures);
-    }
-}
-
-#[test]
-fn olympus_mons_is_where_it_belongs() {
-    let Some(path) = data("height/mars_mola.tif") else { return };
-    let mut scene =
-        format!("steps = 0\n[world]\npreset = 'mars'\n[world.source]\nfile = '{path}'\n");
-    for (latitude, longitude) in
-        [(17.375, -133.125), (-17.375, -133.125), (17.375, 133.125), (-42.4, 70.5)]
-    {
-        writeln!(
-            scene,
-            "[[ray]]\norigin = {{ latitude = {latitude}, longitude = {longitude}, height = 1e6 }}"
-        )
-        .unwrap();
-    }
-    let report = Program::with_scene(&scene).run();
-    let [top, south, east, hellas] = [0, 1, 2, 3].map(|ray| 1e6 - distance(&report["rays"][ray]));
-    assert!((top - 21_134.0).abs() <= 1.0, "{top}");
-    assert!(south < 5000.0 && east < 0.0 && hellas < -5000.0, "{south} {east} {hellas}");
 }
 
 #[test]

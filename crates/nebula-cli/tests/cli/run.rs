@@ -109,6 +109,24 @@ fn the_hash_follows_the_scene_and_not_how_it_is_saved_or_run() {
 }
 
 #[test]
+fn every_whole_number_may_be_written_as_a_decimal() {
+    let scene = "steps = 9#\n[world.source]\nfile = 'heights.r16'\nwidth = 40#
+        [physics.chunked]\nunload_delay = 5#\ncache_bytes = 100000#\n[physics.composite]\nregion_depth = 2#
+        [[material]]\nid = 2#\ncolor = [1#, 2#, 3#]
+        [[edit]]\nstep = 1#\nbox = { min = [0, 0, 0], max = [9, 9, 9] }\nmaterial = 2#
+        [[scatter]]\ncount = 3#\nradius = 4\ncenter = [20, 0, 5]\nseed = 7#
+        [[push]]\nstep = 2#\nbody = 1#\nvelocity = [1, 0, 0]\n[camera]\nsize = [4#, 4#]";
+    for scene in
+        [scene, "steps = 9#\n[world.source]\nseed = -7#\n[[scatter]]\ncount = 1\nradius = 1"]
+    {
+        let [plain, decimal, exponent] =
+            ["", ".0", "e0"].map(|ending| program(&scene.replace('#', ending)).run());
+        assert_eq!(list(&decimal["step_us"]).len(), 9);
+        assert_eq!((&decimal["hash"], &exponent["hash"]), (&plain["hash"], &plain["hash"]));
+    }
+}
+
+#[test]
 fn rays_see_the_ground_with_no_step_at_all() {
     assert_eq!(
         program(&SCENE.replace("steps = 200", "steps = 0")).run()["rays"][0]["distance"],
@@ -140,7 +158,10 @@ fn a_picture_shows_ground_edits_and_bodies() {
 
 #[test]
 fn every_bundled_scene_runs_and_its_bodies_settle() {
-    for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../scenes")).unwrap() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../scenes");
+    let entries = Vec::from_iter(std::fs::read_dir(folder).unwrap());
+    assert!(!entries.is_empty());
+    for entry in entries {
         let path = entry.unwrap().path();
         let report = Program::with_scene("").json(&["run", path.to_str().unwrap()]);
         let asleep = list(&report["bodies"]).iter().filter(|body| body["sleeping"] == true).count();

@@ -73,6 +73,26 @@ fn nothing_but_a_save_writes_to_a_world_and_a_save_writes_to_nothing_else() {
 }
 
 #[test]
+fn a_world_that_the_scene_did_not_open_is_replaced_only_by_force() {
+    let program = saved();
+    let before = program.read("a.NEBULA");
+    program.write("flat.toml", b"steps = 1");
+    program.write("empty.toml", b"");
+    program.write("notes.nebula", b"mine");
+    for (arguments, cause) in [
+        (&["flat.toml", "--save", "a.NEBULA"][..], "--force"),
+        (&["empty.toml", "--save", "a.NEBULA", "--force"], "the scene is empty"),
+        (&["flat.toml", "--save", "notes.nebula", "--force"], "not a saved world"),
+    ] {
+        let error = program.call(&[&["run"], arguments].concat()).unwrap_err();
+        assert!(error.contains(cause), "{error}");
+    }
+    assert!(program.read("a.NEBULA") == before && program.read("notes.nebula") == b"mine");
+    program.call(&["run", "flat.toml", "--save", "a.NEBULA", "--force"]).unwrap();
+    assert_eq!(program.json(&["info", "a.NEBULA"])["kind"], "flat");
+}
+
+#[test]
 fn keys_that_differ_from_the_saved_world_are_refused() {
     let program = saved();
     program

@@ -1,15 +1,24 @@
-//! Other people's files, which are not part of the project. These tests run when the folder that
-//! `NEBULA_DATA` names, or `../shared/data` beside the checkout, is there.
+//! Real files as flat worlds.
 
+use crate::data;
 use crate::program::*;
 use nebula_voxel::{Cell, DVec3, Grid, IVec3, RegionBounds, Terrain, WorldBox};
 use serde_json::json;
 use std::fmt::Write;
 
-pub fn data(name: &str) -> Option<String> {
-    let beside = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/data");
-    let path = format!("{}/{name}", std::env::var("NEBULA_DATA").unwrap_or(beside.into()));
-    std::fs::exists(&path).unwrap().then_some(path)
+/// Tells bodies that fall off an edge from those that fall through the ground.
+fn check_none_passes_through(terrain: &Terrain, trace: &[u8]) {
+    let mut before = Vec::new();
+    for line in serde_json::Deserializer::from_slice(trace).into_iter::<serde_json::Value>() {
+        let line = line.unwrap();
+        let after =
+            Vec::from_iter(list(&line["bodies"]).iter().map(|body| vector(&body["position"])));
+        for (&from, &to) in before.iter().zip(&after).filter(|(from, to)| from != to) {
+            let hit = terrain.cast_ray(from, to - from, to.distance(from));
+            assert!(hit.is_none(), "at step {}, from {from} to {to}", line["step"]);
+        }
+        before = after;
+    }
 }
 
 /// Drops bodies on a lattice over the file's ground. Each must sleep on it, or fall off its edge.
@@ -40,10 +49,15 @@ fn check_bodies_rest(path: &str, scale: f64, area: WorldBox) {
             writeln!(scene, "[[body]]\n{form}\nposition = {place}\n{rest}").unwrap();
         }
     }
-    let report = Program::with_scene(&scene).run();
-    let (mut resting, floor) = (0, area.min.y - 10.0);
-    for body in list(&report["bodies"]).iter().filter(|body| vector(&body["position"]).y > floor) {
+    let program = Program::with_scene(&scene);
+    let report = program.json(&["run", "scene.toml", "--trace", "trace.jsonl"]);
+    check_none_passes_through(&terrain, &program.read("trace.jsonl"));
+    let mut resting = 0;
+    for body in list(&report["bodies"]) {
         let position = vector(&body["position"]);
+        if position.y < area.min.y - 10.0 {
+            continue;
+        }
         let is_clear = |half| {
             terrain.push_out_box(&WorldBox::around(position, DVec3::splat(half)))
                 == Some(DVec3::ZERO)
@@ -54,8 +68,7 @@ fn check_bodies_rest(path: &str, scale: f64, area: WorldBox) {
     assert!(resting > 0 && resting * 4 >= list(&report["bodies"]).len() * 3, "{path}: {resting}");
 }
 
-#[test]
-fn voxel_scenes_give_their_figures_and_hold_bodies() {
+pub fn voxel_scenes_give_their_figures_and_hold_bodies() {
     for (name, voxels, size) in [
         ("study", 751_164, [325, 151, 274]),
         ("nested_hidden", 16_188, [50, 41, 128]),
@@ -65,7 +78,7 @@ fn voxel_scenes_give_their_figures_and_hold_bodies() {
         ("scene_church1", 181_774, [124, 24, 123]),
         ("scene_store8", 441_118, [117, 61, 124]),
     ] {
-        let Some(path) = data(&format!("vox/{name}.vox")) else { continue };
+        let path = data(&format!("vox/{name}.vox"));
         let info = Program::with_scene("").json(&["info", &path]);
         assert_eq!((&info["voxels"], &info["size"]), (&json!(voxels), &json!(size)), "{name}");
         let low = vector(&info["low_corner"]);
@@ -73,34 +86,34 @@ fn voxel_scenes_give_their_figures_and_hold_bodies() {
     }
 }
 
-#[test]
-fn height_maps_give_their_figures_and_hold_bodies() {
+pub fn height_maps_give_their_figures_and_hold_bodies() {
     for (name, side, min, max, scale) in [
-        ("N44W072.hgt", 1201, 115.0, 1908.0, 0.05),
+        ("N44W072.hgt", 1201, 115.0, 1908.0, 1.0),
         ("alps_montblanc_16bit.png", 647, 0.0, 65535.0, 0.001),
         ("fuji_terrain_rgb.png", 512, 13.7, 3751.0, 0.03),
     ] {
-        let Some(path) = data(&format!("height/{name}")) else { continue };
+        let path = data(&format!("height/{name}"));
         let info = Program::with_scene("").json(&["info", &path]);
         assert_eq!((&info["width"], &info["height"]), (&json!(side), &json!(side)), "{name}");
         let range = ["min", "max"].map(|key| info[key].as_f64().unwrap());
         assert!((range[0] - min).abs() < 0.05 && (range[1] - max).abs() < 0.5, "{name}: {range:?}");
-        check_bodies_rest(&path, scale, WorldBox::new([0.0; 3], [f64::from(side); 3]));
+        let [x, z] =
+            [0, 1].map(|axis| f64::from(side) * info["spacing"][axis].as_f64().unwrap_or(1.0));
+        check_bodies_rest(&path, scale, WorldBox::new([0.0; 3], [x, 0.0, z]));
     }
 }
 
-#[test]
-fn the_top_of_an_srtm_tile_is_at_its_row_and_column() {
-    let Some(path) = data("height/N44W072.hgt") else { return };
+pub fn the_top_of_an_srtm_tile_is_at_its_true_distance() {
+    let path = data("height/N44W072.hgt");
+    // Column 836 and row 875, at 66.09 and 92.66 m apart.
     let scene = format!(
-        "steps = 1\n[world.source]\nfile = '{path}'\n[[ray]]\norigin = [836.5, 2000, 875.5]\ndirection = [0, -1, 0]"
+        "steps = 1\n[world.source]\nfile = '{path}'\n[[ray]]\norigin = [55285.5, 2000, 81126.5]\ndirection = [0, -1, 0]"
     );
     assert_eq!(Program::with_scene(&scene).run()["rays"][0]["distance"], 92.0);
 }
 
-#[test]
-fn a_model_is_a_body_that_rests_on_its_base() {
-    let Some(path) = data("vox/scene_church1.vox") else { return };
+pub fn a_model_is_a_body_that_rests_on_its_base() {
+    let path = data("vox/scene_church1.vox");
     let scene = format!(
         "steps = 120\n[[edit]]\nbox = {{ min = [-9, -1, -9], max = [9, 0, 9] }}\nmaterial = 1
         [[body]]\nmodel = {{ file = '{path}', voxel_size = 0.05 }}\nposition = [0, 1, 0]"
@@ -112,13 +125,12 @@ fn a_model_is_a_body_that_rests_on_its_base() {
     );
 }
 
-#[test]
-fn minecraft_regions_give_their_figures_and_bodies_rest_in_their_caves() {
+pub fn minecraft_regions_give_their_figures_and_bodies_rest_in_their_caves() {
     for (name, voxels, low, high) in [
         ("1.16/r.0.-1.mca", 5_082_508, [48, 0, -176], [415, 124, -1]),
         ("1.21.1/r.0.0.mca", 1_114_813, [0, -64, 0], [95, 82, 95]),
     ] {
-        let Some(path) = data(&format!("minecraft/{name}")) else { continue };
+        let path = data(&format!("minecraft/{name}"));
         let (info, cells) = (
             Program::with_scene("").json(&["info", &path]),
             RegionBounds::new(low, IVec3::from(high) + 1),
