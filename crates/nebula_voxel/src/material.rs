@@ -15,6 +15,7 @@ impl MaterialId {
     /// What height maps and the depths of seeded terrain are made of.
     pub const ROCK: Self = Self(1);
     /// What a [sea](crate::Source::with_sea) is made of. It lies past every voxel model's palette.
+    /// It is not solid in any table, unless you set it to be.
     pub const WATER: Self = Self(256);
 }
 
@@ -37,6 +38,11 @@ impl Material {
     /// A solid material with friction 0.5 and no bounce.
     pub fn new(name: impl Into<String>, color: [u8; 3]) -> Self {
         Self { name: name.into(), color, friction: 0.5, restitution: 0.0, solid: true }
+    }
+
+    /// What [`MaterialId::WATER`] is until it is set: blue, and not solid.
+    pub fn water() -> Self {
+        Self { solid: false, ..Self::new("water", [34, 86, 150]) }
     }
 
     /// Its colour as shares of light, which is what renderers compute with.
@@ -69,17 +75,19 @@ impl From<&Material> for Surface {
     }
 }
 
-/// The table of materials. An id that was never set is a [`Material::default`].
+/// The table of materials. An id that was never set is a [`Material::default`], or else
+/// [water](Material::water).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Materials {
     listed: Vec<Material>,
     unlisted: Material,
+    unlisted_water: Material,
 }
 
 impl Default for Materials {
     fn default() -> Self {
         let air = Material { solid: false, ..Material::new("air", [0; 3]) };
-        Self { listed: vec![air], unlisted: Material::default() }
+        Self { listed: vec![air], unlisted: Material::default(), unlisted_water: Material::water() }
     }
 }
 
@@ -87,7 +95,11 @@ impl Materials {
     /// The material with this id.
     #[inline]
     pub fn get(&self, id: MaterialId) -> &Material {
-        self.listed.get(usize::from(id.0)).unwrap_or(&self.unlisted)
+        match self.listed.get(usize::from(id.0)) {
+            Some(material) => material,
+            None if id == MaterialId::WATER => &self.unlisted_water,
+            None => &self.unlisted,
+        }
     }
 
     /// Defines a material.
@@ -107,8 +119,8 @@ impl Materials {
             )?;
         }
         let index = usize::from(id.0);
-        if self.listed.len() <= index {
-            self.listed.resize(index + 1, Material::default());
+        for skipped in self.listed.len()..=index {
+            self.listed.push(self.get(MaterialId(skipped as u16)).clone());
         }
         self.listed[index] = material;
         Ok(())
@@ -132,6 +144,7 @@ impl Materials {
     pub fn palette(&self) -> Vec<[f32; 3]> {
         let mut colors = Vec::from_iter(self.listed.iter().map(Material::linear_color));
         colors.resize(1 << 16, self.unlisted.linear_color());
+        colors[usize::from(MaterialId::WATER.0)] = self.get(MaterialId::WATER).linear_color();
         colors
     }
 

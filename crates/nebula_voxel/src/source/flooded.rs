@@ -85,10 +85,8 @@ impl<S: Source> Source for Flooded<S> {
     }
 
     fn materials(&self) -> Materials {
-        let (mut materials, water) = (self.land.materials(), Material::new("water", [34, 86, 150]));
-        materials
-            .set(MaterialId::WATER, Material { solid: false, ..water })
-            .expect("the values are valid");
+        let mut materials = self.land.materials();
+        materials.set(MaterialId::WATER, Material::water()).expect("the values are valid");
         materials
     }
 }
