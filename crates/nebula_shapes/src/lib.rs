@@ -12,7 +12,13 @@
 mod gjk;
 #[cfg(any(feature = "f32", feature = "f64"))]
 mod ledger;
+#[cfg(any(feature = "f32", feature = "f64"))]
+#[doc(hidden)]
+pub mod patches;
 pub mod regions;
+#[cfg(any(feature = "f32", feature = "f64"))]
+#[doc(hidden)]
+pub mod rescue;
 
 /// For `parry3d`.
 #[cfg(feature = "f32")]

@@ -168,7 +168,7 @@ pub(crate) struct Brick {
     /// How many they are.
     pub count: u32,
     /// Sorted.
-    palette: Box<[MaterialId]>,
+    pub palette: Box<[MaterialId]>,
     /// A palette index for each cell, `bits` wide.
     indices: Box<[u64]>,
     /// 0 or a power of two, so that no index straddles two words.

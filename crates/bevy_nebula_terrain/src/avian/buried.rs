@@ -4,26 +4,34 @@ use super::colliders::Store;
 use super::streaming::{Bodies, PartItem};
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use nebula_terrain::TerrainShape;
+use nebula_terrain::{Burial, TerrainShape};
 
-/// Triangles have no inside, so a body whose middle is in rock would fall through it. This lifts it
-/// out, or else stops it. Returns whether it was moved.
-pub(super) fn free(bodies: &mut Bodies, collider: Entity, store: &mut Store) -> bool {
+/// Lifts a collider's body out of the ground at once if it is buried, or else stops it. Returns whether it
+/// was moved.
+pub(super) fn free(
+    bodies: &mut Bodies,
+    collider: Entity,
+    is_edited: bool,
+    store: &mut Store,
+) -> bool {
     let terrain = store.terrain;
     let is_solid = |part: &PartItem| !part.is_sensor && part.layers.interacts_with(store.layers);
     let Some(part) = bodies.parts.get(collider).ok().filter(is_solid) else { return false };
     let owner = part.owner.body;
     let Ok(body) = bodies.bodies.get(owner) else { return false };
-    let middle = terrain.grid().to_grid(part.bounds(&body, terrain).center()).cell();
-    if !body.kind.is_dynamic() || !terrain.terrain().snapshot().is_solid(middle) {
+    if !body.kind.is_dynamic() {
         return false;
     }
     let solids = bodies.parts.iter_many(body.colliders).flatten().filter(is_solid);
     let shapes = solids.map(|part| (part.pose(&body), &*part.collider.shape_scaled().0));
     let ground = TerrainShape::new(terrain.terrain().clone(), terrain.origin);
-    let Some(push) = ground.push_out(Vec::from_iter(shapes)) else {
-        store.commands.queue_silenced(SleepBody(owner));
-        return false;
+    let push = match ground.burial(Vec::from_iter(shapes), is_edited) {
+        Burial::Free => return false,
+        Burial::Escape(push) => push,
+        Burial::Trapped => {
+            store.commands.queue_silenced(SleepBody(owner));
+            return false;
+        }
     };
     let Ok(mut body) = bodies.bodies.get_mut(owner) else { return false };
     body.position.0 += push;

@@ -23,13 +23,20 @@ pub(super) fn replace_avians(
 /// It runs after the narrow phase, so a body that a contact has just woken is pulled too.
 pub(super) fn pull(
     terrain: Single<&VoxelTerrain>,
-    mut bodies: Query<(Forces, Option<&GravityScale>), Without<Sleeping>>,
+    mut bodies: Query<(Forces, &ComputedCenterOfMass, Option<&GravityScale>), Without<Sleeping>>,
+    time: Res<Time>,
+    substeps: Res<SubstepCount>,
 ) {
-    if !terrain.grid().is_planet() {
+    let grid = terrain.grid();
+    if !grid.is_planet() {
         return;
     }
-    for (mut forces, scale) in &mut bodies {
-        let pull = terrain.grid().gravity(terrain.to_world(forces.position()), terrain.gravity);
+    for (mut forces, center, scale) in &mut bodies {
+        let center = terrain.to_world(forces.position().0 + forces.rotation().0 * center.0);
+        let velocity = forces.linear_velocity().as_dvec3();
+        let dt = time.delta_secs_f64();
+        let pull =
+            grid.gravity_over_step(center, velocity, terrain.gravity, dt, substeps.0 as usize);
         let scale = scale.map_or(1.0, |scale| scale.0);
         forces.non_waking().apply_linear_acceleration(pull.as_vec3() * scale);
     }

@@ -136,14 +136,15 @@ pub(super) fn follow_bodies(
     *followed = present;
 
     for (collider, body, mut swept) in needing_ground {
-        if swept.overlaps(terrain.grid(), &edited) {
+        let is_edited = swept.overlaps(terrain.grid(), &edited);
+        if is_edited {
             store.commands.queue_silenced(WakeBody(body));
             streamer.expire(slot(collider));
         }
         if !streamer.needs_follow(slot(collider), &swept) {
             continue;
         }
-        if buried::free(&mut bodies, collider, &mut store) {
+        if buried::free(&mut bodies, collider, is_edited, &mut store) {
             swept = bodies.swept_bounds(collider, terrain).unwrap_or(swept);
         }
         if streamer.follow(&mut store, slot(collider), &swept).is_err() {

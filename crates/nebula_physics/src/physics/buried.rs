@@ -1,10 +1,31 @@
 //! Frees bodies that are inside the ground.
 
-use super::ColliderSettings;
 use super::frame::Frame;
 use super::meshes::Stage;
 use super::rapier::prelude::*;
-use super::shapes::TerrainShape;
+use super::shapes::{Burial, TerrainShape};
+use super::{ColliderSettings, RapierSets};
+
+/// The poses, in the terrain's space, and the shapes of a body's colliders that the ground stops.
+pub(super) fn solid_parts<'a>(
+    frame: &Frame,
+    settings: &ColliderSettings,
+    body: &'a RigidBody,
+    colliders: &'a ColliderSet,
+) -> impl Iterator<Item = (Pose, &'a dyn Shape)> {
+    let is_solid = |collider: &&Collider| {
+        collider.is_enabled()
+            && !collider.is_sensor()
+            && collider.collision_groups().test(settings.collision_groups)
+            && collider.solver_groups().test(settings.solver_groups)
+    };
+    let place = frame.pose.inv_mul(body.position());
+    let solids =
+        body.colliders().iter().filter_map(|&handle| colliders.get(handle)).filter(is_solid);
+    solids.map(move |collider| {
+        (place * collider.position_wrt_parent().copied().unwrap_or_default(), collider.shape())
+    })
+}
 
 /// The push that would free a body's solid colliders from the ground.
 pub(super) fn push_out(
@@ -14,46 +35,47 @@ pub(super) fn push_out(
     body: &RigidBody,
     colliders: &ColliderSet,
 ) -> Option<Vector> {
-    let solids =
-        body.colliders().iter().filter_map(|&handle| colliders.get(handle)).filter(|collider| {
-            collider.is_enabled()
-                && !collider.is_sensor()
-                && collider.collision_groups().test(settings.collision_groups)
-        });
-    let place = frame.pose.inv_mul(body.position());
-    let shapes = solids.map(|collider| {
-        (place * collider.position_wrt_parent().copied().unwrap_or_default(), collider.shape())
-    });
-    terrain.push_out(shapes).map(|push| frame.pose.rotation * push)
+    let push = terrain.push_out(solid_parts(frame, settings, body, colliders))?;
+    Some(frame.pose.rotation * push)
 }
 
-/// Triangles have no inside, so a body whose middle is in rock would fall through it. This lifts it
-/// out, or else stops it. Returns whether it was moved.
-pub(super) fn unbury(
-    Stage { sets, shape, frame, settings, .. }: &mut Stage,
-    handle: ColliderHandle,
-) -> bool {
-    let collider = &sets.colliders[handle];
-    let Some((parent, offset)) = collider.parent().zip(collider.position_wrt_parent()) else {
-        return false;
+/// For strategies with triangles: frees a collider's body at once if it is buried. Returns whether it was
+/// moved.
+pub(super) fn unbury(stage: &mut Stage, collider: ColliderHandle) -> bool {
+    free_at_once(stage, collider, false)
+}
+
+/// As [`unbury`], for a collider that an edit has come near.
+pub(super) fn unbury_edited(stage: &mut Stage, collider: ColliderHandle) {
+    free_at_once(stage, collider, true);
+}
+
+fn free_at_once(stage: &mut Stage, collider: ColliderHandle, is_edited: bool) -> bool {
+    let Stage { sets, shape, frame, settings, .. } = stage;
+    let parent = sets.colliders[collider].parent();
+    let Some(handle) = parent.filter(|&body| sets.bodies[body].is_dynamic()) else { return false };
+    let parts = solid_parts(frame, settings, &sets.bodies[handle], sets.colliders);
+    let push = match shape.burial(parts, is_edited) {
+        Burial::Free => return false,
+        Burial::Escape(push) => Some(frame.pose.rotation * push),
+        Burial::Trapped => None,
     };
-    let (body, terrain) = (&sets.bodies[parent], shape.terrain());
-    let middle = frame.world_box(collider.shape(), &(body.position() * offset)).center();
-    let is_rigid = body.is_dynamic() && body.soft_body().is_none();
-    if !is_rigid || !terrain.materials().get(terrain.material_at(middle)).solid {
-        return false;
-    }
-    let push = push_out(shape, frame, settings, body, sets.colliders);
-    match push {
-        Some(push) if push.length() < sets.integration_parameters.prediction_distance() => {
-            return false;
-        }
-        Some(push) => {
-            let body = &mut sets.bodies[parent];
-            body.set_translation(body.translation() + push, true);
-            body.set_linvel(Vector::ZERO, true);
-        }
-        None => sets.bodies[parent].sleep(),
-    }
+    displace(sets, handle, push);
     push.is_some()
+}
+
+/// Stops a body and moves it by `push`. With none it goes to sleep where it is.
+pub(super) fn displace(sets: &mut RapierSets, handle: RigidBodyHandle, push: Option<Vector>) {
+    let body = &mut sets.bodies[handle];
+    let Some(push) = push else { return body.sleep() };
+    if let Some(soft) = body.soft_body() {
+        let soft = &mut sets.soft_bodies[soft];
+        for index in 0..soft.num_particles() {
+            soft.set_particle_position(index, soft.particle_position(index) + push);
+            soft.set_particle_velocity(index, Vector::ZERO);
+        }
+    } else {
+        body.set_translation(body.translation() + push, true);
+        body.set_linvel(Vector::ZERO, true);
+    }
 }

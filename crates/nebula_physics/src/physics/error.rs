@@ -1,6 +1,6 @@
 //! What can go wrong in a running world.
 
-use super::rapier::prelude::{ColliderHandle, RigidBodyHandle};
+use super::rapier::prelude::{ColliderHandle, Real, RigidBodyHandle};
 use crate::regions::ActiveRegionTracker;
 use nebula_voxel::F32_REACH;
 
@@ -41,6 +41,11 @@ pub enum PhysicsError {
         "a collider is over 4,096 voxels across, or is not finite, so it does not meet the ground"
     )]
     TooLargeToTest,
+    /// The world's `length_unit` is not 1.
+    #[error(
+        "the world's length_unit is {0}, but a terrain is in metres; set it to 1, and scale your drawing instead"
+    )]
+    LengthUnit(Real),
     /// A value is out of range, or part of a saved world could not be read.
     #[error(transparent)]
     Terrain(#[from] nebula_voxel::Error),

@@ -1,6 +1,7 @@
 //! Where a terrain lies in a Rapier world.
 
 use super::rapier::prelude::*;
+use super::shapes::TerrainShape;
 use super::shapes::convert::{narrow, narrow_box, wide, wide_box};
 use nebula_voxel::{DVec3, WorldBox, WorldPoint};
 
@@ -9,14 +10,19 @@ use nebula_voxel::{DVec3, WorldBox, WorldPoint};
 pub(super) struct Frame {
     /// The point of the terrain that lies at `pose`.
     pub origin: WorldPoint,
-    /// Of the terrain's first collider. It is moved if the origin follows bodies on another terrain.
+    /// Of the terrain's first collider. If the origin follows bodies on another terrain, that collider is
+    /// moved, or else given a new origin.
     pub pose: Pose,
 }
 
 impl Frame {
     pub fn new(origin: WorldPoint, handles: &[ColliderHandle], colliders: &ColliderSet) -> Self {
         let first = handles.first().and_then(|&handle| colliders.get(handle));
-        Self { origin, pose: first.map_or(Pose::IDENTITY, |collider| *collider.position()) }
+        let shape = first.and_then(|collider| collider.shape().as_shape::<TerrainShape>());
+        Self {
+            origin: shape.map_or(origin, TerrainShape::origin),
+            pose: first.map_or(Pose::IDENTITY, |collider| *collider.position()),
+        }
     }
 
     pub fn world_point(&self, point: Vector) -> WorldPoint {

@@ -1,10 +1,12 @@
 //! What the four strategies share: going into a world, following edits, and leaving again.
 
-use super::buried::push_out;
+use super::buried::{push_out, unbury_edited};
 use super::frame::Frame;
 use super::meshes::{Meshes, Stage};
+use super::patches::Patches;
 use super::range::{self, Watch};
 use super::rapier::prelude::*;
+use super::rescuer::Rescuer;
 use super::shapes::TerrainShape;
 use super::{
     ColliderSettings, PhysicsError, RapierSets, RapierWorld, WorldCollider, dispatch, refresh,
@@ -12,27 +14,28 @@ use super::{
 use crate::metrics::Timings;
 use crate::{ColliderMetrics, Strategy};
 use nebula_shapes::regions::RegionId;
-use nebula_voxel::{Revision, Terrain, WorldPoint};
+use nebula_voxel::{Snapshot, Terrain, WorldPoint};
 use std::sync::atomic::{AtomicU32, Ordering};
 use web_time::Instant;
 
 /// A terrain in a Rapier world, on the [`Strategy`] that has the number `S`. Each has an alias, such
 /// as [`HybridOctreeCollider`](super::HybridOctreeCollider).
-#[derive(Debug)]
 pub struct StrategyCollider<const S: usize> {
     shape: TerrainShape,
     settings: ColliderSettings,
-    /// First the roots, which stand for the whole terrain, and then the meshes. None while detached.
+    /// First the root, which stands for the whole terrain, and then patches and meshes. None while detached.
     handles: Vec<ColliderHandle>,
-    roots: usize,
     /// The radius of the disabled ball that is the root where only stock shapes may be used. It tells
     /// this terrain's from another's, even after a snapshot has been restored.
     mark: Real,
     meshes: Meshes,
-    /// Whether its colliders come before all others.
+    /// For `hybrid`, if the materials have several surfaces.
+    patches: Option<Patches>,
+    rescuer: Rescuer,
+    /// Whether its root comes before all other colliders.
     is_first: bool,
     /// The edits up to here have woken their bodies.
-    revision: Revision,
+    seen: Snapshot,
     /// How many failed reads of a saved world it has told of.
     failed_reads: usize,
     watch: Watch,
@@ -48,44 +51,44 @@ impl<const S: usize> StrategyCollider<S> {
         meshes: Meshes,
     ) -> Self {
         static MARKS: AtomicU32 = AtomicU32::new(0);
+        let shape = TerrainShape::new(terrain.clone(), settings.origin);
         Self {
-            shape: TerrainShape::new(terrain.clone(), settings.origin),
+            patches: if Self::STRATEGY == Strategy::Hybrid { Patches::new(&shape) } else { None },
+            rescuer: Rescuer::default(),
+            shape,
             settings,
             handles: Vec::new(),
-            roots: 0,
             mark: 1.0 + Real::from(MARKS.fetch_add(1, Ordering::Relaxed) as u16),
             meshes,
             is_first: false,
-            revision: terrain.revision(),
+            seen: terrain.snapshot(),
             failed_reads: 0,
             watch: Watch::default(),
             timings: Timings::default(),
         }
     }
 
-    fn root_colliders(&self) -> Vec<ColliderBuilder> {
-        let lazy = |(surface, shape)| self.settings.collider(SharedShape::new(shape), surface);
+    fn root_shape(&self) -> SharedShape {
         match Self::STRATEGY {
-            Strategy::Hybrid if self.is_first => {
-                self.shape.first_in_pairs().by_surface().into_iter().map(lazy).collect()
-            }
-            Strategy::Hybrid => self.shape.by_surface().into_iter().map(lazy).collect(),
-            Strategy::Composite => vec![lazy((
-                self.terrain().materials().surfaces()[0],
-                self.shape.for_rays_and_points(),
-            ))],
-            Strategy::Chunked | Strategy::Monolithic => {
-                vec![ColliderBuilder::ball(self.mark).enabled(false)]
-            }
+            Strategy::Hybrid if self.is_first => SharedShape::new(self.shape.first_in_pairs()),
+            Strategy::Hybrid => SharedShape::new(self.shape.clone()),
+            Strategy::Composite => SharedShape::new(self.shape.for_rays_and_points()),
+            Strategy::Chunked | Strategy::Monolithic => SharedShape::ball(self.mark),
         }
     }
 
-    fn reshape_roots(&self, colliders: &mut ColliderSet) {
-        for (&handle, root) in self.handles.iter().zip(self.root_colliders()) {
-            if let Some(collider) = colliders.get_mut(handle) {
-                collider.set_shape(root.shape);
-            }
+    fn has_lazy_root() -> bool {
+        matches!(Self::STRATEGY, Strategy::Hybrid | Strategy::Composite)
+    }
+
+    fn reshape_root(&self, colliders: &mut ColliderSet) {
+        if let Some(root) = self.handles.first().and_then(|&root| colliders.get_mut(root)) {
+            root.set_shape(self.root_shape());
         }
+    }
+
+    fn frame(&self, colliders: &ColliderSet) -> Frame {
+        Frame::new(self.origin(), &self.handles, colliders)
     }
 
     /// If the world has been replaced or emptied, as when a level restarts, the terrain must go in anew.
@@ -98,42 +101,58 @@ impl<const S: usize> StrategyCollider<S> {
                     && collider.shape().as_ball().is_some_and(|ball| ball.radius == self.mark)
             }
         };
-        let (roots, meshes) = self.handles.split_at(self.roots);
-        let is_kept = |&handle: &ColliderHandle| sets.colliders.get(handle).is_some_and(is_root);
-        if roots.iter().all(is_kept) && meshes.iter().all(|&handle| sets.colliders.contains(handle))
-        {
+        let Some((&root, others)) = self.handles.split_first() else { return };
+        if !sets.colliders.get(root).is_some_and(is_root) {
+            self.handles.clear();
+        } else if others.iter().all(|&handle| sets.colliders.contains(handle)) {
             return;
         }
-        let kept = Vec::from_iter(roots.iter().copied().filter(is_kept));
-        self.handles = if kept.is_empty() { kept } else { [&kept, meshes].concat() };
         self.detach(sets);
     }
 
-    fn update_meshes(
+    /// Frees buried bodies, and loads what the strategy keeps around bodies. `touched` are the colliders
+    /// that edits have come near.
+    fn follow_bodies(
         &mut self,
         sets: &mut RapierSets,
         touched: &[ColliderHandle],
     ) -> Result<(), PhysicsError> {
-        let frame = Frame::new(self.origin(), &self.handles, sets.colliders);
-        let mut stage = Stage {
+        let stage = &mut Stage {
+            frame: self.frame(sets.colliders),
             sets,
             shape: &self.shape,
             settings: &self.settings,
-            frame,
             handles: &mut self.handles,
         };
-        self.meshes.update(&mut stage, touched)
+        if Self::STRATEGY == Strategy::Hybrid {
+            self.rescuer.update(stage, touched);
+        } else {
+            touched.iter().for_each(|&handle| unbury_edited(stage, handle));
+        }
+        if let Some(patches) = &mut self.patches {
+            patches.update(stage);
+        }
+        self.meshes.update(stage, touched)
     }
 
     /// The colliders that edits since the last call have come near.
     fn touched(&mut self, sets: &RapierSets) -> Vec<ColliderHandle> {
-        if self.revision == self.terrain().revision() {
+        let terrain = self.shape.terrain();
+        if self.seen.revision() == terrain.revision() {
             return Vec::new();
         }
-        let (frame, mut changes) =
-            (Frame::new(self.origin(), &self.handles, sets.colliders), Vec::new());
-        self.revision = self.terrain().changes_since(self.revision, |change| changes.push(*change));
-        refresh::affected_by(sets, self.terrain().grid(), &frame, &changes)
+        let before = std::mem::replace(&mut self.seen, terrain.snapshot());
+        let mut changes = Vec::new();
+        terrain.changes_since(before.revision(), |change| changes.push(*change));
+        refresh::affected_by(sets, &self.frame(sets.colliders), [&before, &self.seen], &changes)
+    }
+}
+
+impl<const S: usize> std::fmt::Debug for StrategyCollider<S> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut fields = f.debug_struct(Self::STRATEGY.name());
+        fields.field("terrain", self.terrain()).field("settings", &self.settings);
+        fields.finish_non_exhaustive()
     }
 }
 
@@ -146,15 +165,15 @@ impl<const S: usize> WorldCollider for StrategyCollider<S> {
         if Self::STRATEGY == Strategy::Hybrid {
             dispatch::install(sets.narrow_phase, &self.shape);
         }
-        self.revision = self.terrain().revision();
-        self.handles =
-            self.root_colliders().into_iter().map(|root| sets.colliders.insert(root)).collect();
-        self.roots = self.handles.len();
+        self.seen = self.terrain().snapshot();
+        let root =
+            self.settings.collider(self.root_shape(), self.terrain().materials().surfaces()[0]);
+        let root = sets.colliders.insert(root.enabled(Self::has_lazy_root()));
+        self.handles.push(root);
         // Rapier orders each pair by index.
-        self.is_first =
-            self.handles.iter().all(|handle| (handle.into_raw_parts().0 as usize) < self.roots);
-        self.reshape_roots(sets.colliders);
-        let outcome = self.update_meshes(&mut sets, &[]);
+        self.is_first = root.into_raw_parts().0 == 0;
+        self.reshape_root(sets.colliders);
+        let outcome = self.follow_bodies(&mut sets, &[]);
         self.timings.init.add_since(start);
         outcome
     }
@@ -170,13 +189,22 @@ impl<const S: usize> WorldCollider for StrategyCollider<S> {
         if Self::STRATEGY == Strategy::Hybrid {
             dispatch::install(sets.narrow_phase, &self.shape);
         }
+        // Another terrain's `Stepper` may have moved the origin.
+        let origin = self.frame(sets.colliders).origin;
+        if origin != self.origin() {
+            self.shape = self.shape.with_origin(origin);
+        }
         let touched = self.touched(&sets);
         touched.iter().for_each(|&handle| refresh::refresh(&mut sets, handle));
-        let meshes = self.update_meshes(&mut sets, &touched);
+        let meshes = self.follow_bodies(&mut sets, &touched);
         let is_due = self.watch.is_due(sets.bodies, range::any_jumped(&sets));
         let reach = if is_due { range::check(sets.bodies, self) } else { Ok(()) };
         self.timings.steps += 1;
         self.timings.update.add_since(start);
+        let length_unit = sets.integration_parameters.length_unit;
+        if length_unit != 1.0 {
+            return Err(PhysicsError::LengthUnit(length_unit));
+        }
         meshes.and(self.watch.note(reach))?;
         if self.shape.take_untestable() {
             return Err(PhysicsError::TooLargeToTest);
@@ -185,7 +213,7 @@ impl<const S: usize> WorldCollider for StrategyCollider<S> {
     }
 
     fn resolve_collision(&self, body: &RigidBody, colliders: &ColliderSet) -> Option<Vector> {
-        let (start, frame) = (Instant::now(), Frame::new(self.origin(), &self.handles, colliders));
+        let (start, frame) = (Instant::now(), self.frame(colliders));
         let push = push_out(&self.shape, &frame, &self.settings, body, colliders);
         self.timings.resolve.add_since(start);
         push
@@ -193,8 +221,11 @@ impl<const S: usize> WorldCollider for StrategyCollider<S> {
 
     fn metrics(&self) -> ColliderMetrics {
         let mut metrics = ColliderMetrics {
-            active_colliders: if S <= Strategy::Composite as usize { self.roots } else { 0 },
-            memory_bytes: self.terrain().cache_bytes() + self.shape.pair_bytes(),
+            active_colliders: usize::from(Self::has_lazy_root() && !self.handles.is_empty())
+                + self.patches.as_ref().map_or(0, Patches::len),
+            memory_bytes: self.terrain().cache_bytes()
+                + self.shape.pair_bytes()
+                + self.shape.patches().memory_bytes(),
             ..self.timings.metrics(Self::STRATEGY.name())
         };
         self.meshes.clusters().add_to(&mut metrics);
@@ -220,15 +251,21 @@ impl<const S: usize> WorldCollider for StrategyCollider<S> {
     fn set_origin(&mut self, world: &mut dyn RapierWorld, origin: WorldPoint) {
         let colliders = world.sets().colliders;
         self.shape = self.shape.with_origin(origin);
-        self.reshape_roots(colliders);
-        let frame = Frame::new(origin, &self.handles, colliders);
+        self.reshape_root(colliders);
+        let frame = self.frame(colliders);
         self.meshes.clusters().place(colliders, &frame);
+        if let Some(patches) = &self.patches {
+            patches.place(colliders, &frame);
+        }
     }
 
     fn detach(&mut self, world: &mut dyn RapierWorld) {
         let mut sets = world.sets();
         self.handles.drain(..).for_each(|handle| sets.remove_collider(handle));
-        (self.is_first, self.roots) = (false, 0);
+        self.is_first = false;
         self.meshes.clear();
+        if let Some(patches) = &mut self.patches {
+            patches.clear(self.shape.terrain().grid());
+        }
     }
 }

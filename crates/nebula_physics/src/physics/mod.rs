@@ -11,8 +11,10 @@ mod gravity;
 mod ground;
 mod meshes;
 mod origin;
+mod patches;
 mod range;
 mod refresh;
+mod rescuer;
 mod stepper;
 mod strategies;
 mod world;
@@ -25,7 +27,7 @@ pub use character::{Character, upright};
 pub use contacts::{GroundCell, TerrainContact};
 pub use error::PhysicsError;
 pub use ground::StrategyCollider;
-pub use shapes::{TerrainPartId, TerrainShape, VoxelTerrainCollider};
+pub use shapes::{Burial, TerrainPartId, TerrainShape, VoxelTerrainCollider};
 pub use stepper::Stepper;
 pub use strategies::{
     ChunkedCollider, CompositeCollider, HybridOctreeCollider, MonolithicCollider, collider_for,

@@ -4,44 +4,48 @@ use super::RapierSets;
 use super::frame::Frame;
 use super::rapier::prelude::*;
 use super::shapes::convert::wide_real;
-use nebula_voxel::{Change, Grid};
+use nebula_voxel::{Change, RegionBounds, Snapshot};
 
-/// The colliders that may touch any of `changes`, and that the ground matters to.
+/// The colliders that the ground matters to, and that may touch a cell which differs between two snapshots.
+/// `changes` hold all such cells.
 pub(super) fn affected_by(
     sets: &RapierSets,
-    grid: &Grid,
     frame: &Frame,
+    [before, now]: [&Snapshot; 2],
     changes: &[Change],
 ) -> Vec<ColliderHandle> {
-    let dispatcher = sets.narrow_phase.query_dispatcher();
-    let queries = sets.broad_phase.as_query_pipeline(
-        dispatcher,
-        sets.bodies,
-        sets.colliders,
-        QueryFilter::new(),
-    );
     // Rapier keeps a pair's contacts while it moves this far.
     let parameters = &sets.integration_parameters;
     let margin =
         wide_real(parameters.prediction_distance() + parameters.contact_recycle_distance());
-    let nearby = changes.iter().flat_map(|change| {
-        // On a planet the box around the cells holds much more than they do.
-        queries.intersect_aabb_conservative(frame.local_box(&change.bounds.grown(margin))).filter(
-            move |(_, collider)| {
-                let reach = margin + wide_real(collider.contact_skin());
-                let bounds = frame.world_box(collider.shape(), collider.position()).grown(reach);
-                grid.regions_around(&bounds)
-                    .iter()
-                    .any(|cells| cells.intersection(&change.cells).is_some())
-            },
-        )
-    });
     let moves =
         |collider: &Collider| collider.parent().is_some_and(|body| !sets.bodies[body].is_fixed());
-    nearby
-        .filter(|(_, collider)| moves(collider) || collider.is_sensor())
-        .map(|(handle, _)| handle)
-        .collect()
+    let queries = sets.queries();
+    let mut nearby = Vec::new();
+    for change in changes {
+        let found =
+            queries.intersect_aabb_conservative(frame.local_box(&change.bounds.grown(margin)));
+        let found = found.filter(|(_, collider)| moves(collider) || collider.is_sensor());
+        nearby.extend(found.map(|(handle, _)| (handle, change.cells)));
+    }
+    nearby.sort_by_key(|(handle, _)| handle.into_raw_parts());
+
+    let is_affected = |near: &&[(ColliderHandle, RegionBounds)]| {
+        let collider = &sets.colliders[near[0].0];
+        let reach = margin + wide_real(collider.contact_skin());
+        let bounds = frame.world_box(collider.shape(), collider.position()).grown(reach);
+        let around = now.grid().regions_around(&bounds);
+        let mut shared = near
+            .iter()
+            .flat_map(|(_, changed)| around.iter().filter_map(|cells| cells.intersection(changed)));
+        shared.any(|cells| now.differs_in(before, &cells))
+    };
+    nearby.chunk_by(|a, b| a.0 == b.0).filter(is_affected).map(|near| near[0].0).collect()
+}
+
+/// Makes Rapier work out a collider's contacts afresh, in place of reusing them.
+pub(super) fn mark_changed(collider: &mut Collider) {
+    collider.set_shape(collider.shared_shape().clone());
 }
 
 /// Wakes a collider's body, and makes Rapier work out its contacts afresh.
@@ -50,7 +54,7 @@ pub(super) fn affected_by(
 /// with its old contacts. So the body's collider is marked as changed instead.
 pub(super) fn refresh(sets: &mut RapierSets, handle: ColliderHandle) {
     let collider = &mut sets.colliders[handle];
-    collider.set_shape(collider.shared_shape().clone());
+    mark_changed(collider);
     if let Some(body) = collider.parent() {
         sets.islands.wake_up(sets.bodies, body, true);
     }

@@ -1,6 +1,6 @@
 //! One call for each step: the terrain's update, a moving origin, and gravity toward the ground.
 
-use super::gravity::{Field, OwnForces};
+use super::gravity::{Field, Pull};
 use super::origin::Shifter;
 use super::range::{self, IS_F32, Watch};
 use super::rapier::prelude::*;
@@ -19,7 +19,7 @@ use nebula_voxel::{OriginMove, Terrain, WorldPoint};
 pub struct Stepper {
     ground: Box<dyn WorldCollider>,
     gravity: f64,
-    own_forces: OwnForces,
+    pull: Pull,
     shifter: Shifter,
     watch: Watch,
     viewer: Option<WorldPoint>,
@@ -53,8 +53,8 @@ impl Stepper {
         Ok(Self {
             ground,
             gravity,
-            own_forces: OwnForces::default(),
-            shifter: Shifter::new(),
+            pull: Pull::default(),
+            shifter: Shifter::default(),
             watch: Watch::default(),
             viewer: None,
         })
@@ -142,7 +142,7 @@ impl Stepper {
 
     /// As [`Self::step`], around your own call of Rapier's step. `step` must do nothing else, and
     /// must take gravity and the integration parameters from the world that it is given: when the
-    /// origin moves, it is called once more, for a step of no length.
+    /// origin moves, it is called twice more, for steps of no length.
     ///
     /// # Errors
     /// As [`Self::step`].
@@ -171,14 +171,18 @@ impl Stepper {
         *sets.gravity = narrow(grid.up(origin) * self.gravity);
         if grid.is_planet() {
             *sets.gravity = Vector::ZERO;
-            self.own_forces.add_gravity(&mut sets, &Field { grid, gravity: self.gravity, origin });
+            self.pull.apply(&mut sets, &Field { grid, gravity: self.gravity, origin });
         }
         moved
     }
 
     /// Takes a planet's pull off the bodies' own forces again.
     pub fn end_step(&mut self, world: &mut dyn RapierWorld) {
-        self.own_forces.restore(world.sets().bodies);
+        let sets = &mut world.sets();
+        let grid = self.ground.terrain().grid();
+        self.pull
+            .remove(sets, &Field { grid, gravity: self.gravity, origin: self.ground.origin() });
+        self.shifter.end_step(sets);
     }
 
     /// Updates the ground, and moves the origin if that is due.
@@ -211,26 +215,8 @@ impl Stepper {
         &mut self,
         world: &mut W,
         to: impl Into<WorldPoint>,
-        mut step: impl FnMut(&mut W),
+        step: impl FnMut(&mut W),
     ) -> OriginMove {
-        // Moving a collider wakes all that touches it. So the move is put through a step of no length,
-        // after which the sleepers can go back to sleep. The user's own step call does that, so that
-        // their hooks apply and no event is lost.
-        let length = std::mem::take(&mut world.sets().integration_parameters.dt);
-        if world.sets().bodies.iter().any(|(_, body)| body.is_sleeping()) {
-            // Those that the user's own changes are about to wake must stay awake.
-            step(world);
-        }
-        let (mut sets, from, to) = (world.sets(), self.origin(), to.into());
-        let sleepers = Vec::from_iter(
-            sets.bodies.iter().filter(|(_, body)| body.is_sleeping()).map(|(handle, _)| handle),
-        );
-        self.shifter.shift(&mut sets, self.ground.colliders(), from, to);
-        self.ground.set_origin(world, to);
-        step(world);
-        let sets = world.sets();
-        sets.integration_parameters.dt = length;
-        sleepers.into_iter().for_each(|handle| sets.bodies[handle].sleep());
-        OriginMove { from, to }
+        self.shifter.move_origin(world, &mut *self.ground, to.into(), step)
     }
 }

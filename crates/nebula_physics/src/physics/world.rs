@@ -16,6 +16,17 @@ pub struct RapierSets<'a> {
 }
 
 impl RapierSets<'_> {
+    /// With no filter.
+    pub(super) fn queries(&self) -> QueryPipeline<'_> {
+        let dispatcher = self.narrow_phase.query_dispatcher();
+        self.broad_phase.as_query_pipeline(
+            dispatcher,
+            self.bodies,
+            self.colliders,
+            QueryFilter::new(),
+        )
+    }
+
     /// Wakes what rested on it.
     pub(super) fn remove_collider(&mut self, handle: ColliderHandle) {
         self.colliders.remove(handle, self.islands, self.bodies, self.soft_bodies, true);

@@ -22,7 +22,7 @@ pub trait WorldCollider: Send + Sync {
     ///
     /// # Errors
     /// As [`Self::init`], or if f32 bodies are awake too far from the origin to be simulated truly, a shape is
-    /// too large to test, or a part of a saved world cannot be read. All else is brought up to date all the same.
+    /// too large to test, the world's `length_unit` is not 1, or a part of a saved world cannot be read. All else is brought up to date all the same.
     fn update(&mut self, world: &mut dyn RapierWorld) -> Result<(), PhysicsError>;
 
     /// The push that would free a body from the ground: zero if it is free, and `None` if it is
@@ -32,7 +32,8 @@ pub trait WorldCollider: Send + Sync {
     /// What it has cost so far.
     fn metrics(&self) -> ColliderMetrics;
 
-    /// The colliders that stand for the terrain in events, queries and filters.
+    /// The colliders that stand for the terrain in events, queries and filters. The first stays, and
+    /// [`Self::update`] may add and remove others.
     fn colliders(&self) -> &[ColliderHandle];
 
     /// The regions whose ground it has stored in the world.

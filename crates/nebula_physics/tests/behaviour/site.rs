@@ -85,16 +85,17 @@ impl Site {
         let directions = RegionBounds::new([-1; 3], [2; 3]).cells().map(|cell| cell.0.as_dvec3());
         let directions =
             Vec::from_iter(directions.filter(|d| d.length_squared() > 1.5 || *d == DVec3::X));
-        let site = |grid: &Grid, direction: &DVec3| {
-            let base =
-                grid.to_grid(direction.normalize() * grid.radius().unwrap()).0.round().as_ivec3();
-            Self::new(grid.clone(), base)
-        };
         grids
             .flat_map(|grid| {
-                Vec::from_iter(directions.iter().map(|direction| site(&grid, direction)))
+                Vec::from_iter(directions.iter().map(|&direction| Self::toward(&grid, direction)))
             })
             .collect()
+    }
+
+    /// The corner of a cell, at a planet's radius, that is nearest to a direction.
+    pub fn toward(grid: &Grid, direction: DVec3) -> Self {
+        let place = grid.to_grid(direction.normalize() * grid.radius().unwrap());
+        Self::new(grid.clone(), place.0.round().as_ivec3())
     }
 
     /// Flat, sheared and round.

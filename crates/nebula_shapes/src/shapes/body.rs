@@ -1,15 +1,15 @@
 //! Any Parry shape, placed in the world, as convex parts.
 
 use super::any_core::{AnyPart, Held};
-use super::convert::{narrow_box, wide, wide_box, wide_real};
+use super::convert::{narrow_box, wide, wide_box};
 use super::parry::bounding_volume::Aabb;
 use super::parry::shape::{Cuboid, Shape, TypedShape};
 use super::part::Part;
 use super::placement::Placement;
 use super::separation::Need;
 use super::tolerance::FLUSH;
-use nebula_voxel::WorldBox;
 use nebula_voxel::convex::{Block, Convex, Intruder, OrientedBox, Overlap};
+use nebula_voxel::{DVec3, WorldBox};
 
 pub(super) struct Body<'a> {
     pub shape: &'a dyn Shape,
@@ -71,12 +71,6 @@ impl<'a> Body<'a> {
     }
 }
 
-/// Half a shape's width where it is narrowest. For one of many parts, that of its own bounds.
-pub(super) fn thickness(shape: &dyn Shape) -> f64 {
-    let of_bounds = || shape.compute_local_aabb().half_extents().min_element();
-    wide_real(if shape.is_convex() { shape.ccd_thickness() } else { of_bounds() })
-}
-
 fn has_parts(shape: &dyn Shape) -> bool {
     shape.as_composite_shape().is_some()
         || matches!(shape.as_typed_shape(), TypedShape::Voxels(_) | TypedShape::HeightField(_))
@@ -128,13 +122,18 @@ impl Intruder for Body<'_> {
         self.bounds
     }
 
-    fn overlap(&self, block: &impl Block, slop: f64) -> Option<Overlap> {
-        let mut deepest: Option<Overlap> = None;
-        self.visit_parts(&block.bounding_box(), |_, part| {
-            let slop = deepest.map_or(slop, |found| -found.least.gap);
-            let least = part.separation(block, -slop, Need::Bound);
-            deepest = Overlap::new(part, block, least, slop).or(deepest);
-        });
-        deepest
+    fn overlap(&self, push: DVec3, blocks: &[impl Block], slop: f64) -> Option<Overlap> {
+        let moved = Self::new(self.shape, self.placement.translated(push))?;
+        blocks.iter().find_map(|block| {
+            let mut deepest: Option<Overlap> = None;
+            moved.visit_parts(&block.bounding_box(), |_, part| {
+                let slop = deepest.map_or(slop, |found| -found.least.gap);
+                let least = part.separation(block, -slop, Need::Bound);
+                if least.gap < -slop {
+                    deepest = Some(Overlap::new(part, &*part.fit(block), least));
+                }
+            });
+            deepest
+        })
     }
 }

@@ -1,122 +1,123 @@
-//! Bodies that are in the ground, not on it.
+//! Which bodies are buried, and their way out.
 //!
-//! Deep in rock the nearest way out of each block leads only into the next one. So a buried body
-//! gets made-up contacts instead: a shaft that leads to the air, with a floor at the level where
-//! the body would be free. If there is no air within reach, the shaft is closed at both ends.
+//! Contacts push a body out of each block by the shortest way. That is right while one short push
+//! frees it from all of them. If none does, as deep in rock or between two walls, the body is buried.
 
-use super::body::{Body, thickness};
-use super::contacts::Touch;
-use super::manifolds::Contacts;
+use super::body::Body;
+use super::convert::wide_real;
+use super::parry::math::Vector;
 use super::parry::shape::Shape;
-use super::placement::Placement;
-use super::tolerance::{FLUSH, LEAST_BURIAL, SLOP};
+use super::tolerance::{COINCIDENT, FLUSH, WEDGED};
 use nebula_voxel::convex::Intruder;
 use nebula_voxel::{DVec3, Face, Snapshot};
 
 /// How much rock, in metres, a body is lifted through, besides one cell and its own width.
 const REACH: f64 = 4.0;
 
-/// A buried body that moves this far in a step, in metres, was put somewhere else.
-const TELEPORT: f64 = 0.1;
+/// A body sticks out of the rock on one side if it is clear of it after this share of its width.
+const STICKS_OUT: f64 = 0.75;
 
-#[derive(Clone)]
-pub(super) struct Burial {
-    /// Where the body was when its way out was found.
-    start: Placement,
-    /// The push from there that frees it.
-    escape: Option<DVec3>,
-    last_position: DVec3,
+/// Going down may mean falling out of the world, so it has to be this many times as short as going up.
+const DOWNWARD_COST: f64 = 3.0;
+
+/// Whether a body is in the ground too deep for contacts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Burial {
+    /// It is clear of the ground, or contacts will see to it.
+    Free,
+    /// This push takes it to the air.
+    Escape(Vector),
+    /// There is no air within its reach, so it should stay where it is.
+    Trapped,
 }
 
-/// The overlap past which a body of this thickness may be buried. CCD stops a body before it sinks
-/// by half its thickness, so no ordinary landing comes this deep.
-pub(super) fn burial_depth(thickness: f64) -> f64 {
-    (0.6 * thickness).max(LEAST_BURIAL)
-}
+/// How far a shape can sink without being buried, in metres.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Allowance(f64);
 
-/// Whether a body with these touches, deepest first, is buried.
-#[inline]
-pub(super) fn is_buried(
-    shape: &dyn Shape,
-    was_buried: bool,
-    touches: &[Touch],
-    is_engulfed: impl Fn(&Touch) -> bool,
-) -> bool {
-    let (deepest, depth) = (touches[0].separation, burial_depth(thickness(shape)));
-    if was_buried {
-        // Carry on until ordinary contacts are sure to agree.
-        return deepest.gap < -depth / 2.0;
-    }
-    touches.iter().any(|touch| {
-        let Touch { separation: other, .. } = touch;
-        let is_wedged = other.normal.dot(deepest.normal) < -0.7
-            && other.gap < 0.0
-            && other.gap + deepest.gap < -depth;
-        is_wedged || (other.gap < -depth && is_engulfed(touch))
-    })
-}
-
-impl Burial {
-    #[cold]
-    pub fn new(terrain: &Snapshot, body: &Body) -> Self {
-        let start = body.placement;
-        Self {
-            start,
-            escape: escape(terrain, body, thickness(body.shape)),
-            last_position: start.translation,
-        }
+impl Allowance {
+    pub fn of(shape: &dyn Shape) -> Self {
+        let half_extents = || shape.compute_local_aabb().half_extents();
+        let thickness = if shape.is_convex() {
+            shape.ccd_thickness()
+        } else if is_soft(shape) {
+            // Cloth has no thickness, and its triangles cut the corners that it hangs over.
+            half_extents().max_element() / 4.0
+        } else {
+            half_extents().min_element()
+        };
+        // CCD stops a body before it sinks by half its thickness, so no ordinary landing is this deep.
+        let depth = (0.6 * wide_real(thickness)).max(FLUSH / 2.0);
+        Self(depth)
     }
 
-    /// Notes where the body is now, and returns whether it is still in its shaft.
-    pub fn follows(&mut self, body: &Body) -> bool {
-        let position = body.placement.translation;
-        std::mem::replace(&mut self.last_position, position).distance(position) < TELEPORT
+    /// For shapes that move as one, of which there is at least one.
+    pub fn of_all(bodies: &[Body]) -> Self {
+        Self(bodies.iter().map(|body| Self::of(body.shape).0).fold(f64::INFINITY, f64::min))
     }
 
-    /// The points are spread evenly around the body's middle, so that they do not turn it.
-    #[cold]
-    pub fn contacts(&self, body: &Body, contacts: &mut impl Contacts) {
-        let (center, arm) = (body.bounds.center(), body.bounds.size().max_element() / 2.0);
-        let push = self.escape.unwrap_or_default();
-        let out = push.normalize_or(DVec3::Y);
-        let (u, v) = out.any_orthonormal_pair();
-        for normal in [out, u, -u, v, -v].into_iter().chain(self.escape.is_none().then_some(-out)) {
-            let (a, b) = normal.any_orthonormal_pair();
-            for point in [a, b, -a, -b].map(|side| center + side * arm) {
-                let goal = self.start.point(body.placement.local_point(point)) + push;
-                contacts.add(0, normal, point, (point - goal).dot(normal));
-            }
-        }
+    /// The overlap that may remain after a push. A body that was placed, or built against, has had no
+    /// collision to sink it, so any real overlap counts.
+    #[inline]
+    pub fn slop(self, is_placed: bool) -> f64 {
+        if is_placed { self.0.min(WEDGED) } else { self.0 }
+    }
+
+    /// The overlap that a way out may leave. It must not count as burial again.
+    fn residue(self) -> f64 {
+        self.slop(true) / 2.0
+    }
+
+    /// The longest push that is left to contacts when a body is placed. A longer one may lead out
+    /// through the underside of the ground.
+    pub fn reach(self) -> f64 {
+        self.0.max(WEDGED)
     }
 }
 
-/// The push that takes a buried body to the air: upward, unless part of it sticks out of a wall or
-/// a ceiling already, or there is no air above.
-pub(super) fn escape(terrain: &Snapshot, body: &impl Intruder, thickness: f64) -> Option<DVec3> {
-    let (grid, bounds) = (terrain.grid(), body.bounds());
-    let (cell, slop) =
-        (grid.to_grid(bounds.center()).cell(), SLOP.max(burial_depth(thickness) / 4.0));
-    let direction = |face| grid.normal(cell, face, bounds.center());
-    let width = |face| bounds.size().dot(direction(face).abs());
-    let full = |face| REACH + grid.voxel_size() + width(face);
+pub(super) fn is_soft(shape: &dyn Shape) -> bool {
+    shape.as_composite_shape().is_some_and(|shape| shape.is_deformable())
+}
+
+/// The push that frees a body: the shortest if it is not buried, and `None` if it is trapped.
+pub(super) fn push_out(
+    terrain: &Snapshot,
+    body: &impl Intruder,
+    allowance: Allowance,
+) -> Option<DVec3> {
+    let Some(rough) = terrain.simple_push(body, allowance.reach(), allowance.residue()) else {
+        return escape(terrain, body, allowance);
+    };
+    terrain.shortest_push(body, allowance.reach(), COINCIDENT).or(Some(rough))
+}
+
+/// The push that takes a buried body to the air. It goes up, unless the body sticks out of a wall or a
+/// ceiling already, or there is no air above.
+fn escape(terrain: &Snapshot, body: &impl Intruder, allowance: Allowance) -> Option<DVec3> {
+    let grid = terrain.grid();
+    let bounds = body.bounds();
+    let cell = grid.to_grid(bounds.center()).cell();
+    let normal = |face| grid.normal(cell, face, bounds.center());
+    let width = |direction: DVec3| bounds.size().dot(direction.abs());
+    let full_reach = |direction| REACH + grid.voxel_size() + width(direction);
     // A brush with a wall must not bar a way, but the way should end with no overlap at all.
-    let way = |face, reach| {
-        let rough = terrain.clearance(body, direction(face), reach, slop)?;
-        Some(
-            direction(face)
-                * terrain
-                    .clearance(body, direction(face), rough + 2.0 * slop, FLUSH)
-                    .unwrap_or(rough),
-        )
+    let way = |direction: DVec3, reach: f64| {
+        let rough = terrain.clearance(body, direction, reach, allowance.residue())?;
+        let exact = terrain.clearance(body, direction, rough + allowance.reach(), FLUSH / 4.0);
+        Some(direction * exact.unwrap_or(rough))
     };
     let shorter = |a: &DVec3, b: &DVec3| a.length().total_cmp(&b.length());
-    let sides = [Face::NegX, Face::PosX, Face::NegZ, Face::PosZ];
 
-    let up = way(Face::PosY, full(Face::PosY));
-    let lift = up.map_or(f64::INFINITY, DVec3::length);
-    let beside = sides.map(|side| way(side, lift.min(0.75 * width(side))));
-    // Going down may mean falling out of the world, so it has to be much the shorter way.
-    let down = way(Face::NegY, (lift / 3.0).min(0.75 * width(Face::NegY)));
-    let near = up.into_iter().chain(beside.into_iter().flatten()).chain(down).min_by(shorter);
-    near.or_else(|| sides.into_iter().filter_map(|side| way(side, full(side))).min_by(shorter))
+    let up = normal(Face::PosY);
+    let sides = [Face::NegX, Face::PosX, Face::NegZ, Face::PosZ].map(normal);
+    let lift = way(up, full_reach(up));
+    let to_beat = lift.map_or(f64::INFINITY, DVec3::length);
+    let beside = sides.map(|side| way(side, to_beat.min(STICKS_OUT * width(side))));
+    let below = way(-up, (to_beat / DOWNWARD_COST).min(STICKS_OUT * width(up)));
+    let nearby = [lift, below].into_iter().chain(beside).flatten().min_by(shorter);
+    nearby.or_else(|| {
+        let slants = sides.map(|side| (side + up).normalize());
+        let through_walls = sides.into_iter().chain(slants);
+        through_walls.filter_map(|direction| way(direction, full_reach(direction))).min_by(shorter)
+    })
 }

@@ -1,15 +1,15 @@
 //! Shape casts, straight and turning, by conservative advancement.
 
 use super::any_core::AnyPart;
-use super::body::{Body, thickness};
-use super::buried::burial_depth;
+use super::body::Body;
 use super::clip::clip;
 use super::parry::query::ShapeCastStatus;
+use super::part::{Core, Part};
 use super::placement::Placement;
 use super::proximity::Nearest;
 use super::separation::Need;
 use super::tolerance::{FLUSH, SLOP, STRAIGHT_HIT, TURNING_HIT};
-use nebula_voxel::convex::{Block, Convex, Separation};
+use nebula_voxel::convex::{Block, Separation};
 use nebula_voxel::{DVec3, Face, Phase, Snapshot, WorldBox};
 
 /// Only a thin part that spins fast, close to the ground, needs nearly so many.
@@ -54,7 +54,20 @@ impl Motion<'_> {
         self.spin != DVec3::ZERO || self.drift > 0.0
     }
 
-    /// How far a point `reach` from the pivot can stray from a straight line.
+    /// A bound on how far a part's core reaches from the axis that it turns about.
+    fn arm(&self, part: &Part<impl Core>) -> f64 {
+        let Some(axis) = self.spin.try_normalize() else { return 0.0 };
+        let (u, v) = axis.any_orthonormal_pair();
+        let extent = |side: DVec3| {
+            let ends =
+                [side, -side].map(|direction| part.lowest_core_point(direction) - self.pivot);
+            ends[0].dot(side).abs().max(ends[1].dot(side).abs())
+        };
+        let (along_u, along_v) = (extent(u), extent(v));
+        (along_u * along_u + along_v * along_v).sqrt().min(part.reach_from(self.pivot))
+    }
+
+    /// How far a point `reach` from the axis can stray from a straight line.
     fn stray(&self, reach: f64) -> f64 {
         (self.spin.length() * self.duration).min(2.0) * reach + self.drift * self.duration
     }
@@ -71,14 +84,14 @@ pub(super) fn cast<B: Block>(
         return matches!(stop, Stop::Within(_)).then_some(Hit { time: 0.0, nearest, status });
     }
     let reach = match &body.convex {
-        Some(part) => part.reach_from(motion.pivot),
-        None => body.bounds.reach_from(motion.pivot),
+        Some(part) => motion.arm(part),
+        None => motion.arm(&body.own_box()),
     };
     let margin = motion.stray(reach)
         + if let Stop::Within(gap) | Stop::Approaching(gap) = stop { gap } else { 0.0 };
     let (start, travel) = (body.bounds.grown(margin), motion.velocity * motion.duration);
     let entry = |bounds: &WorldBox| bounds.time_of_entry(&start, motion.velocity);
-    let (mut first, mut is_buried) = (None::<Hit>, false);
+    let mut first = None::<Hit>;
     // A long cast mostly ends early, so its first stretches are searched one by one. CCD judges grazes by
     // whole blocks.
     let stretch = start.size().max_element().max(STRETCH * terrain.grid().voxel_size())
@@ -99,29 +112,24 @@ pub(super) fn cast<B: Block>(
                 return until(&first);
             }
             body.visit_parts(&bounds.swept(-travel).grown(margin), |id, part| {
-                let reach =
-                    if body.convex.is_some() { reach } else { part.reach_from(motion.pivot) };
-                match (Sweep { id, part, block: &block, motion, reach, until: until(&first) })
-                    .run(stop)
+                let reach = if body.convex.is_some() { reach } else { motion.arm(part) };
+                let sweep = Sweep { id, part, block: &block, motion, reach, until: until(&first) };
+                let hit = sweep.run(stop);
+                if hit
+                    .as_ref()
+                    .is_some_and(|hit| first.as_ref().is_none_or(|old| hit.precedes(old)))
                 {
-                    Outcome::Hit(hit) if first.as_ref().is_none_or(|old| hit.precedes(old)) => {
-                        first = Some(hit)
-                    }
-                    Outcome::Engulfed(depth) => {
-                        is_buried |= depth > burial_depth(thickness(body.shape))
-                    }
-                    _ => {}
+                    first = hit;
                 }
             });
-            if is_buried { f64::NEG_INFINITY } else { until(&first) }
+            until(&first)
         });
         if first.is_some() {
             break;
         }
         begin = end;
     }
-    // A buried body has to pass through rock to get out.
-    first.filter(|_| !is_buried)
+    first
 }
 
 impl Hit {
@@ -131,20 +139,13 @@ impl Hit {
     }
 }
 
-enum Outcome {
-    Miss,
-    Hit(Hit),
-    /// The part starts this deep, with its middle in the block.
-    Engulfed(f64),
-}
-
 /// One part moving against one block.
 struct Sweep<'a, B> {
     id: u32,
     part: &'a AnyPart<'a>,
     block: &'a B,
     motion: &'a Motion<'a>,
-    /// How far the part's core reaches from the pivot.
+    /// How far the part's core reaches from the axis of the spin.
     reach: f64,
     until: f64,
 }
@@ -159,7 +160,7 @@ struct Stage {
 
 impl<B: Block> Sweep<'_, B> {
     #[inline]
-    fn run(&self, stop: Stop) -> Outcome {
+    fn run(&self, stop: Stop) -> Option<Hit> {
         let (target, need) = match stop {
             Stop::Within(gap) | Stop::Approaching(gap) if gap > 0.0 => (gap, Need::Distance),
             _ => (0.0, Need::Bound),
@@ -171,19 +172,21 @@ impl<B: Block> Sweep<'_, B> {
             Stop::Within(_) | Stop::Approaching(_) => self.advance(start, target, need),
             Stop::Impact if gap > SLOP => {
                 let touch = self.advance(start, 0.0, need);
-                touch.filter(|&touch| self.advance(touch, -SLOP, need).is_some())
+                touch.filter(|&touch| self.advance(touch, -self.graze(), need).is_some())
             }
             Stop::Impact => {
-                let center = self.part.bounds().center();
-                if gap < 0.0 && self.block.closest_point(center) == center {
-                    return Outcome::Engulfed(-gap);
-                }
                 // The solver has this block in hand. Step in only if the part swings far into it.
-
-                self.advance(start, gap.min(0.0) - SLOP.max(self.part.thickness() / 4.0), need)
+                let far = self.graze().max(self.part.thickness() / 4.0);
+                self.advance(start, gap.min(0.0) - far, need)
             }
         };
-        found.map_or(Outcome::Miss, |stage| Outcome::Hit(self.describe(&stage, target)))
+        found.map(|stage| self.describe(&stage, target))
+    }
+
+    /// The deepest overlap that CCD lets pass. Where two blocks abut, a part that is any thinner could go
+    /// down between them.
+    fn graze(&self) -> f64 {
+        (self.part.thickness() / 2.0).clamp(FLUSH / 4.0, SLOP)
     }
 
     /// A gap over this, along any direction, is as good as the widest.

@@ -2,8 +2,8 @@
 
 use super::part::{Core, Outline, Part};
 use super::tolerance::ALONGSIDE;
-use nebula_voxel::DVec3;
-use nebula_voxel::convex::{Block, Separation, closest_on_segment};
+use nebula_voxel::convex::{Block, Plane, Separation, closest_on_segment};
+use nebula_voxel::{DVec3, Face};
 
 /// Cuts the part's side that faces the block down to the block's face, as seen along the normal.
 /// Gives each corner of what is left that is within `reach`: its place on the part's surface, and
@@ -28,6 +28,14 @@ pub(super) fn clip(
         separation.witness,
         #[inline(always)]
         |side| {
+            let mut windowed;
+            let mut side = side;
+            if let Some(half_width) =
+                (block.is_curved() && face == Face::PosY).then(|| part.window()).flatten()
+            {
+                windowed = [Outline::new(), Outline::new()];
+                side = cut_to_window(side, &plane, half_width, &mut windowed);
+            }
             // Sets of corners are bit masks, because no processor could predict a branch on each.
             let within_reach = |corners: &[DVec3]| mask(corners, |corner| gap(corner) <= reach);
             let (mut corners, mut chosen) = (side, within_reach(side));
@@ -82,6 +90,20 @@ fn along_edge(
         (on_edge.distance_squared(point - normal * gap) < ALONGSIDE * ALONGSIDE)
             .then_some((point, gap))
     })
+}
+
+/// The part of `side` over a square around the focus of a curved top, or all of it if none is.
+#[cold]
+fn cut_to_window<'a>(
+    side: &'a [DVec3],
+    top: &Plane,
+    half_width: f64,
+    outlines: &'a mut [Outline; 2],
+) -> &'a [DVec3] {
+    let (u, v) = top.normal.any_orthonormal_pair();
+    let square = [u + v, v - u, -u - v, u - v].map(|corner| corner * half_width);
+    let inside = cut_to_face(side, square, u.cross(v), outlines);
+    if inside.is_empty() { side } else { inside }
 }
 
 fn cut_to_face<'a>(

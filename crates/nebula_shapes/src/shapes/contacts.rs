@@ -7,27 +7,28 @@
 //! lost, and the rule needs no knowledge of the grid.
 
 use super::body::Body;
-use super::buried::{Burial, is_buried};
+use super::buried::{Allowance, is_soft};
+use super::cage::Cage;
 use super::clip::clip;
 use super::manifolds::Contacts;
-use super::neighbourhood::{Neighbour, Neighbourhood};
+use super::neighbourhood::{Neighbour, Neighbourhood, Reading, owns_contact};
 use super::parry::query::Unsupported;
 use super::parry::shape::{Shape, TypedShape};
 use super::part::{Core, Form, Part};
 use super::placement::Placement;
 use super::separation::Need;
 use super::terrain_shape::TerrainShape;
-use super::tolerance::{FLUSH, LEAST_BURIAL};
+use super::tolerance::FLUSH;
+use crate::patches::{Patch, Share};
 use nebula_voxel::convex::{Block, Convex, Plane, Separation};
 use nebula_voxel::{DVec3, Face};
 use smallvec::SmallVec;
 
-/// A normal that tilts less than this, in radians, is more that of a top than of an edge.
-const LEVEL: f64 = 0.01;
-
 /// A body and a terrain, and how near they must be for a contact.
 pub(super) struct Encounter<'a> {
     pub terrain: &'a TerrainShape,
+    /// The cells of the terrain that this pair is for.
+    pub patch: &'a Patch,
     pub shape: &'a dyn Shape,
     pub placement: &'a Placement,
     pub prediction: f64,
@@ -36,13 +37,13 @@ pub(super) struct Encounter<'a> {
 }
 
 impl Encounter<'_> {
-    /// Where curved ground should be truest for a part: half a step ahead of it. The part then
+    /// Where curved ground should be truest for a small part: half a step ahead of it. The part then
     /// slides round a polygon that hugs the curve, and not off along a tangent.
     #[inline]
     fn focus(&self, part: &Part<impl Core>) -> DVec3 {
         let is_teleport =
             self.travel.length_squared() * 4e4 > self.placement.translation.length_squared();
-        part.own_focus() + if is_teleport { DVec3::ZERO } else { self.travel / 2.0 }
+        part.bounds.center() + if is_teleport { DVec3::ZERO } else { self.travel / 2.0 }
     }
 
     /// # Panics
@@ -78,13 +79,16 @@ impl Touch {
 /// What one pair of body and terrain keeps between steps.
 #[derive(Clone)]
 pub(super) struct Pair<B> {
-    burial: Option<Box<Burial>>,
+    allowance: Allowance,
+    /// While the body is buried.
+    cage: Option<Box<Cage>>,
     neighbourhood: Neighbourhood<B>,
 }
 
 impl<B: Block> Pair<B> {
-    pub fn new(terrain: &TerrainShape) -> Self {
-        Self { burial: None, neighbourhood: Neighbourhood::new(terrain.new_account()) }
+    pub fn new(Encounter { terrain, shape, .. }: &Encounter) -> Self {
+        let neighbourhood = Neighbourhood::new(terrain.new_account());
+        Self { allowance: Allowance::of(*shape), cage: None, neighbourhood }
     }
 
     /// Finds the points of the body that are within the prediction distance of the terrain.
@@ -118,7 +122,8 @@ impl<B: Block> Pair<B> {
         contacts: &mut impl Contacts,
     ) {
         let radius = || part.reach_from(part.bounds.center()) + part.radius;
-        let is_new = self.neighbourhood.follow(encounter, &part.bounds, radius);
+        let reading =
+            self.neighbourhood.follow(encounter, &part.bounds, radius, self.cage.is_some());
         if self.neighbourhood.neighbours.iter().any(|neighbour| neighbour.block.is_curved()) {
             part.focus = Some(encounter.focus(&part));
         }
@@ -128,14 +133,18 @@ impl<B: Block> Pair<B> {
             let Neighbour { block, fence, .. } = neighbour;
             if part.lowest(fence.normal) - fence.offset <= prediction {
                 let separation = part.separation(block, prediction, Need::Contact);
-                *fence =
-                    Plane { normal: separation.normal, offset: block.span(separation.normal).1 };
+                // No plane has a curved ceiling behind it.
+                let is_ceiling =
+                    block.is_curved() && separation.normal.dot(part.bounds.center()) < 0.0;
+                let offset =
+                    if is_ceiling { f64::INFINITY } else { block.span(separation.normal).1 };
+                *fence = Plane { normal: separation.normal, offset };
                 if separation.gap <= prediction {
                     touches.push(Touch::new(0, index, separation));
                 }
             }
         }
-        self.resolve(encounter, is_new, &mut touches, |_| (0, part), contacts);
+        self.resolve(encounter, reading, &mut touches, |_| (0, part), contacts);
     }
 
     #[inline(never)]
@@ -149,14 +158,16 @@ impl<B: Block> Pair<B> {
             self.collide_convex(encounter, part, contacts);
             return Ok(());
         }
-        let is_soft = body.shape.as_composite_shape().is_some_and(|shape| shape.is_deformable());
+        let is_soft = is_soft(body.shape);
         if is_soft {
             contacts.keep_parts_apart();
         }
-        let focus = (!is_soft).then(|| encounter.focus(&body.own_box()));
-        let is_new = self
-            .neighbourhood
-            .follow(encounter, &body.bounds, || body.bounds.size().length() / 2.0);
+        // The parts of a small, rigid body share one plane.
+        let own_box = body.own_box();
+        let focus = (!is_soft && own_box.is_small()).then(|| encounter.focus(&own_box));
+        let radius = || body.bounds.size().length() / 2.0;
+        let reading =
+            self.neighbourhood.follow(encounter, &body.bounds, radius, self.cage.is_some());
         let (mut touches, mut parts, prediction) = (Vec::new(), Vec::new(), encounter.prediction);
         for (index, Neighbour { block, .. }) in self.neighbourhood.neighbours.iter().enumerate() {
             body.visit_parts(&block.bounding_box().grown(prediction), |id, part| {
@@ -170,7 +181,7 @@ impl<B: Block> Pair<B> {
         }
         self.resolve(
             encounter,
-            is_new,
+            reading,
             &mut touches,
             |index| (parts[index].0, &parts[index].1),
             contacts,
@@ -183,7 +194,7 @@ impl<B: Block> Pair<B> {
     fn resolve<'a, C: Core + 'a>(
         &mut self,
         encounter: &Encounter,
-        is_new: bool,
+        reading: Reading,
         touches: &mut [Touch],
         part_of: impl Fn(usize) -> (u32, &'a Part<C>),
         contacts: &mut impl Contacts,
@@ -195,50 +206,76 @@ impl<B: Block> Pair<B> {
             };
             touches.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
         }
-        let neighbours = &self.neighbourhood.neighbours[..];
-        let is_engulfed = |touch: &Touch| {
-            let center = part_of(touch.part).1.bounds.center();
-            neighbours[touch.neighbour].block.closest_point(center) == center
-        };
-        if self.neighbourhood.is_below_cells
-            || touches.first().is_some_and(|deepest| deepest.separation.gap < -LEAST_BURIAL)
-                && is_buried(encounter.shape, self.burial.is_some(), touches, is_engulfed)
-        {
-            return self.hold_buried(encounter, is_new, contacts);
+        let overlap = touches.first().map_or(0.0, |deepest| -deepest.separation.gap);
+        let is_in_doubt = overlap > self.allowance.slop(false)
+            || reading == Reading::Arrived
+            || self.cage.is_some()
+            || self.neighbourhood.is_below_cells;
+        if is_in_doubt && self.hold_if_buried(encounter, reading, overlap, contacts) {
+            return;
         }
-        self.burial = None;
+        let Neighbourhood { share, ref mut neighbours, .. } = self.neighbourhood;
+        if share == Share::Nothing {
+            // They were read only to tell if the body is buried.
+            return neighbours.clear();
+        }
         for index in 0..touches.len() {
             if let (earlier, [touch, ..]) = touches.split_at_mut(index) {
-                let (id, part) = part_of(touch.part);
-                add_points(
-                    encounter,
-                    touch,
-                    earlier,
-                    (id, part),
-                    &neighbours[touch.neighbour],
-                    contacts,
-                );
+                let neighbour = &neighbours[touch.neighbour];
+                let part = part_of(touch.part);
+                add_points(encounter, share, touch, earlier, part, neighbour, contacts);
             }
         }
     }
 
-    #[cold]
-    fn hold_buried(&mut self, encounter: &Encounter, is_new: bool, contacts: &mut impl Contacts) {
-        let (body, terrain) = (encounter.body(), encounter.terrain);
-        self.burial.take_if(|burial| is_new || !burial.follows(&body));
-        let burial = self
-            .burial
-            .get_or_insert_with(|| Burial::new(&terrain.terrain().snapshot(), &body).into());
-        if terrain.is_primary() {
-            burial.contacts(&body, contacts);
+    /// If the body is buried, gives it the contacts of a cage and returns true.
+    #[inline(never)]
+    fn hold_if_buried(
+        &mut self,
+        encounter: &Encounter,
+        reading: Reading,
+        overlap: f64,
+        contacts: &mut impl Contacts,
+    ) -> bool {
+        let Encounter { terrain, shape, placement, .. } = *encounter;
+        let is_held = self.cage.as_mut().is_some_and(|cage| cage.follow(placement));
+        if !is_held || reading != Reading::Kept || is_soft(shape) {
+            // A patch's pair is new whenever a body comes onto it, so it cannot tell an arrival.
+            let is_new_here = reading == Reading::Arrived || self.cage.is_some();
+            let is_placed = is_new_here && terrain.is_primary() && !is_soft(shape);
+            let mut push = terrain.way_out(shape, placement);
+            if push.is_none() && self.is_buried(encounter, overlap, is_placed) {
+                terrain.report_buried(&encounter.body());
+                push = Some(DVec3::ZERO);
+            }
+            self.cage = push.map(|push| Box::new(Cage::new(placement, push)));
         }
+        // The solver takes only contacts on a soft body's own triangles, so `update` moves that itself.
+        if let Some(cage) = self.cage.as_ref().filter(|_| !is_soft(shape)) {
+            cage.add_contacts(&encounter.body(), contacts);
+        }
+        self.cage.is_some()
+    }
+
+    /// Whether no push of about the deepest `overlap` frees the body, so that contacts would not.
+    fn is_buried(&self, encounter: &Encounter, overlap: f64, is_placed: bool) -> bool {
+        let slop = self.allowance.slop(is_placed);
+        if overlap <= slop {
+            return self.neighbourhood.is_below_cells;
+        }
+        // In a corner, three overlaps add up.
+        let reach = overlap * 3f64.sqrt();
+        let reach = if is_placed { reach.min(self.allowance.reach()) } else { reach };
+        let terrain = encounter.terrain.terrain().view();
+        terrain.simple_push(&encounter.body(), reach, slop).is_none()
     }
 }
 
 /// Adds the points of one touch, after those of all deeper ones.
 #[inline(always)]
 fn add_points(
-    Encounter { terrain, prediction, .. }: &Encounter,
+    encounter: &Encounter,
+    share: Share,
     touch: &mut Touch,
     earlier: &[Touch],
     (id, part): (u32, &Part<impl Core>),
@@ -272,18 +309,10 @@ fn add_points(
     }
     let (normal, mut least) =
         (lead.map_or(separation.normal, |lead| lead.separation.normal), f64::INFINITY);
-    // Under a part the flat top is what holds it level. Only edges are brought down to the curve,
-    // and by degrees, or a part that lies almost level would rattle between the two.
-    let is_on_top = !block.is_curved() || separation.face == Some(Face::PosY) || !touch.leads;
-    let tilt = || normal.cross(block.plane(Face::PosY).normal).length();
-    let edginess = if is_on_top { 0.0 } else { (tilt() / LEVEL).min(1.0) };
+    let is_under = separation.face == Some(Face::NegY);
     let mut add = |point: DVec3, gap: f64| {
-        let gap = if is_on_top {
-            gap - step
-        } else {
-            gap + edginess * block.excess(point - normal * gap).dot(normal).max(0.0)
-        };
-        if terrain.feels(cells, point - normal * gap, normal) {
+        let gap = is_under.then(|| block.ceiling_gap(point)).flatten().unwrap_or(gap - step);
+        if share == Share::All || owns_contact(encounter, cells, point - normal * gap, normal) {
             contacts.add(id, normal, point, gap);
         }
     };
@@ -293,7 +322,7 @@ fn add_points(
             part,
             block,
             separation,
-            *prediction,
+            encounter.prediction,
             #[inline(always)]
             |point, gap| {
                 least = if gap < least { gap } else { least };

@@ -215,6 +215,10 @@ impl QueryDispatcher for TerrainDispatcher {
             drift: ground.drift_of(&mover, &body.bounds, duration),
         };
         let stop = if stop_at_penetration { Stop::Within(0.0) } else { Stop::Impact };
+        if stop == Stop::Impact && shape.way_out(other, &body.placement).is_some() {
+            // A buried body has to pass through rock to get out.
+            return Ok(None);
+        }
         Ok(Meeting { shape, body, body_first }.cast(&motion, stop, start_time))
     }
 }
@@ -248,7 +252,7 @@ fn update_manifolds<B: Block, M: Default, C: Default + Copy>(
     let position = placement.translation;
     let Some(workspace) = slot.as_mut().and_then(|slot| slot.0.downcast_mut::<Workspace<B>>())
     else {
-        *slot = Some(Workspace::<B> { position, pair: Pair::new(terrain) }.into());
+        *slot = Some(Workspace::<B> { position, pair: Pair::new(encounter) }.into());
         return update_manifolds::<B, M, C>(encounter, body_first, manifolds, slot);
     };
     encounter.travel = position - std::mem::replace(&mut workspace.position, position);
@@ -270,12 +274,11 @@ impl<M: Default, C: Default + Copy> PersistentQueryDispatcher<M, C> for TerrainD
         workspace: &mut Option<ContactManifoldsWorkspace>,
     ) -> Result<(), Unsupported> {
         let (terrain, shape, body_first) = sort(g1, g2)?;
-        if !terrain.makes_contacts() {
-            return Ok(());
-        }
+        let Some(patch) = terrain.own_patch() else { return Ok(()) };
         let placement = &Placement::of_body(pos12, body_first, terrain.origin().0);
         let mut encounter = Encounter {
             terrain,
+            patch,
             shape,
             placement,
             travel: DVec3::ZERO,

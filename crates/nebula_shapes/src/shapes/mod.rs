@@ -4,12 +4,14 @@
 mod any_core;
 mod body;
 mod buried;
+mod cage;
 mod cast;
 mod clip;
 mod composite;
 mod contacts;
 #[doc(hidden)]
 pub mod convert;
+mod curvature;
 mod dispatcher;
 mod manifolds;
 mod neighbourhood;
@@ -25,6 +27,7 @@ mod triangles;
 
 use super::parry;
 
+pub use buried::Burial;
 pub use composite::{TerrainPartId, VoxelTerrainCollider};
 pub use dispatcher::TerrainDispatcher;
 pub use terrain_shape::TerrainShape;

@@ -2,9 +2,11 @@
 
 use super::contacts::Encounter;
 use super::placement::Placement;
+use super::tolerance::{FLUSH, SURFACE_OVERLAP};
 use crate::ledger::Account;
+use crate::patches::Share;
 use nebula_voxel::convex::{Block, Convex, Plane};
-use nebula_voxel::{Change, DVec3, Phase, RegionBounds, Revision, Terrain, WorldBox};
+use nebula_voxel::{DVec3, Phase, RegionBounds, Revision, Terrain, WorldBox};
 use smallvec::SmallVec;
 
 /// How far a body may stray before its blocks are read again, as a share of its width. More means
@@ -30,7 +32,20 @@ pub(super) struct Neighbourhood<B> {
     pub neighbours: SmallVec<[Neighbour<B>; 3]>,
     /// Whether the body is deep in a planet's core, where there are no blocks.
     pub is_below_cells: bool,
+    /// How much of the zone's ground this pair makes the contacts for.
+    pub share: Share,
+    /// Of the pair's patch, when the share was found. `None` if it holds for one step only.
+    patch_version: Option<u32>,
     account: Account,
+}
+
+/// What became of the blocks as a body was followed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reading {
+    Kept,
+    Renewed,
+    /// The body is new here: it has been added or teleported, or the ground around it has been edited.
+    Arrived,
 }
 
 /// What lies in both a box and a ball. A box alone would take in several times the cells where the
@@ -93,75 +108,132 @@ impl<B: Block> Neighbourhood<B> {
             tether: None,
             neighbours: SmallVec::new(),
             is_below_cells: false,
+            share: Share::All,
+            patch_version: None,
             account,
         }
     }
 
-    /// Makes sure that every block within `prediction` of the body is known, and returns whether
-    /// they had to be read again. `radius` is as for [`Zone::holds`].
+    /// Makes sure that every block within `prediction` of the body is known, if any may be this pair's or
+    /// the body may be buried. `radius` is as for [`Zone::holds`].
     #[inline(always)]
     pub fn follow(
         &mut self,
         encounter: &Encounter,
         bounds: &WorldBox,
         radius: impl Fn() -> f64,
-    ) -> bool {
-        let Encounter { terrain, placement, prediction, .. } = *encounter;
+        is_buried: bool,
+    ) -> Reading {
+        let Encounter { terrain, patch, placement, prediction, .. } = *encounter;
         let terrain = terrain.terrain();
         let is_current = self.zone.holds(bounds, &radius, prediction)
+            && self.patch_version == Some(patch.version())
             && self.tether.as_ref().is_none_or(|tether| tether.holds(placement, prediction))
             && (self.revision == terrain.revision() || self.catch_up(terrain));
-        if !is_current {
-            self.read(encounter, radius());
+        if is_current {
+            return Reading::Kept;
         }
-        !is_current
+        let has_arrived = self.zone.bounds.intersection(bounds).is_none();
+        self.read(encounter, bounds, radius(), is_buried || has_arrived);
+        if has_arrived { Reading::Arrived } else { Reading::Renewed }
     }
 
     /// Returns whether the edits since the last reading all missed the zone.
     fn catch_up(&mut self, terrain: &Terrain) -> bool {
-        let mut missed = true;
-        let check =
-            |change: &Change| missed &= change.bounds.intersection(&self.zone.bounds).is_none();
-        self.revision = terrain.changes_since(self.revision, check);
-        missed
+        let since = std::mem::replace(&mut self.revision, terrain.revision());
+        !terrain.may_have_changed(since, &self.zone.bounds)
     }
 
     #[inline(never)]
-    fn read(&mut self, encounter: &Encounter, radius: f64) {
-        let (terrain, body, prediction) =
-            (encounter.terrain.terrain(), encounter.body(), encounter.prediction);
-        let (snapshot, grid) = (terrain.view(), terrain.grid());
-        let margin = (MARGIN * body.bounds.size().max_element()).min(4.0 * grid.voxel_size());
-        let reach = prediction + margin;
-        let (within, focus) = (body.bounds.grown(reach), body.bounds.center());
+    fn read(&mut self, encounter: &Encounter, bounds: &WorldBox, radius: f64, may_be_buried: bool) {
+        let terrain = encounter.terrain.terrain();
+        let grid = terrain.grid();
+        self.neighbours.clear();
+        self.tether = None;
+        if !grid.can_test(bounds) {
+            self.zone.bounds = WorldBox::EMPTY;
+            return encounter.terrain.note_untestable();
+        }
+        let margin = (MARGIN * bounds.size().max_element()).min(4.0 * grid.voxel_size());
+        let reach = encounter.prediction + margin;
+        let within = bounds.grown(reach);
         self.zone = Zone { bounds: within, radius: (!grid.is_aligned()).then_some(radius + reach) };
-        let (up, mut is_partial) = (grid.up(focus), false);
+        self.revision = terrain.revision();
+        self.is_below_cells = grid.is_below_cells(bounds.center());
+        self.find_share(encounter);
+        if self.share != Share::Nothing || may_be_buried && encounter.terrain.is_primary() {
+            self.read_blocks(encounter, reach);
+        }
+        if let Some([cells]) = grid.is_aligned().then(|| grid.regions_around(&within)).as_deref() {
+            // Whole cells were read, so the body has that much more room.
+            self.zone.bounds = grid.bounding_box(cells).union(&within);
+        }
+    }
+
+    fn find_share(&mut self, Encounter { terrain: shape, patch, .. }: &Encounter) {
+        self.patch_version = Some(patch.version());
+        self.share = Share::All;
+        if shape.patches().is_unused() {
+            return;
+        }
+        let terrain = shape.terrain();
+        let ownership = shape.patches().read();
+        let is_outdated = ownership.revision != self.revision
+            && terrain.may_have_changed(ownership.revision, &self.zone.bounds);
+        let (share, is_known) =
+            ownership.share(patch.id(), &terrain.grid().regions_around(&self.zone));
+        // Until `update` has seen an edit, the terrain's own collider stands in for every patch there.
+        if !(is_outdated && shape.is_primary()) {
+            self.share = share;
+        }
+        if is_outdated || !is_known {
+            self.patch_version = None;
+        }
+    }
+
+    fn read_blocks(&mut self, encounter: &Encounter, reach: f64) {
+        let terrain = encounter.terrain.terrain();
+        let (grid, body) = (terrain.grid(), encounter.body());
+        let focus = body.bounds.center();
+        let up = grid.up(focus);
+        let mut is_partial = false;
         let cost = |part: &WorldBox| {
             is_partial = true;
             body.gap_to(part, reach)
         };
-        self.neighbours.clear();
-        if !grid.can_test(&body.bounds) {
-            self.zone.bounds = WorldBox::EMPTY;
-            return encounter.terrain.note_untestable();
-        }
-        snapshot.search(&self.zone, Phase::Solid, reach, cost, |cells| {
+        terrain.view().search(&self.zone, Phase::Solid, reach, cost, |cells| {
             let block = B::new(grid, cells, focus);
             let fence = Plane { normal: up, offset: block.span(up).1 };
             self.neighbours.push(Neighbour { block, fence, cells: *cells });
             reach
         });
-        self.revision = snapshot.revision();
-        self.is_below_cells = grid.is_below_cells(focus);
         let spilled = if self.neighbours.spilled() { self.neighbours.capacity() } else { 0 };
         self.account.set(size_of::<Self>() + spilled * size_of::<Neighbour<B>>());
-        if let Some([cells]) = grid.is_aligned().then(|| grid.regions_around(&within)).as_deref() {
-            // Whole cells were read, so the body has that much more room.
-            self.zone.bounds = grid.bounding_box(cells).union(&within);
-        }
         self.tether = is_partial.then(|| {
             let radius = body.bounds.reach_from(body.placement.translation);
             Box::new(Tether { placement: body.placement, radius, reach })
         });
     }
+}
+
+/// Whether a contact at a point on a block's `cells` is this pair's to make, where it shares the ground.
+#[inline(never)]
+pub(super) fn owns_contact(
+    Encounter { terrain: shape, patch, .. }: &Encounter,
+    cells: &RegionBounds,
+    point: DVec3,
+    normal: DVec3,
+) -> bool {
+    let terrain = shape.terrain();
+    let ownership = shape.patches().read();
+    let owns = |cell| ownership.owns(patch.id(), cell, || terrain.view());
+    let cell_at = |point: DVec3| terrain.grid().to_grid(point).cell();
+    let under = point - normal * FLUSH;
+    let nearest = cells.clamp(cell_at(under));
+    if owns(nearest) {
+        return true;
+    }
+    let (u, v) = normal.any_orthonormal_pair();
+    let around = [u + v, u - v, v - u, -u - v].map(|side| cell_at(under + side * SURFACE_OVERLAP));
+    around.into_iter().any(|cell| cell != nearest && owns(cell))
 }

@@ -4,18 +4,15 @@ use super::any_core::AnyCore;
 use super::convert::{wide, wide_real};
 use super::parry::shape::{Ball, Capsule, Cuboid};
 use super::placement::Placement;
-use super::tolerance::FLUSH;
-use crate::gjk::{self, Vertex};
 use arrayvec::ArrayVec;
-use nebula_voxel::convex::{Block, Convex, OrientedBox, closest_on_segment};
+use nebula_voxel::convex::{Convex, OrientedBox};
 use nebula_voxel::{DVec3, WorldBox};
-use std::borrow::Cow;
 
 /// The most corners of one face that are used.
 pub(super) const MAX_CORNERS: usize = 16;
 
-/// A point, a segment or a polygon, with room for four cuts.
-pub(super) type Outline = ArrayVec<DVec3, { MAX_CORNERS + 4 }>;
+/// A point, a segment or a polygon, with room for eight cuts.
+pub(super) type Outline = ArrayVec<DVec3, { MAX_CORNERS + 8 }>;
 
 /// The cores that have closed forms, and all the others.
 pub(super) enum Form<'a> {
@@ -60,7 +57,7 @@ pub(super) struct Part<C> {
     /// How far the surface lies outside the core.
     pub radius: f64,
     pub bounds: WorldBox,
-    /// Where curved ground should be truest for it, if not at its [own focus](Self::own_focus).
+    /// Where curved ground should be truest for it if it is small, in place of its middle.
     pub focus: Option<DVec3>,
 }
 
@@ -104,49 +101,6 @@ impl<C: Core> Part<C> {
             Form::Segment([a, b]) => a.distance(pivot).max(b.distance(pivot)),
             Form::Box(core) => self.bounds.center().distance(pivot) + core.half_extents().length(),
             Form::Other(_) => self.bounds.reach_from(pivot),
-        }
-    }
-
-    /// `block`, made truest where this part can meet it.
-    #[inline(always)]
-    pub fn fit<'b, B: Block>(&self, block: &'b B) -> Cow<'b, B> {
-        block.fitted(|bottom| {
-            let middle = self.bounds.center();
-            if middle.length_squared() < bottom * bottom {
-                middle
-            } else {
-                self.focus.unwrap_or_else(|| self.own_focus())
-            }
-        })
-    }
-
-    /// A curved top is met where a part is nearest to the planet's centre. But a plane that followed
-    /// that point exactly would tilt with a side that lies almost flat, and never turn it level. So
-    /// this aims short of the centre, and the shorter the flatter the part lies.
-    pub fn own_focus(&self) -> DVec3 {
-        let middle = self.bounds.center();
-        // Under a small part, the plane below its middle is within the tolerance everywhere.
-        if self.reach_from(middle).powi(4) < (4.0 * FLUSH).powi(2) * middle.length_squared() {
-            return middle;
-        }
-        let lean = (self.closest_core_point(middle / 2.0) - middle).reject_from(middle).length()
-            / self.bounds.size().length();
-        self.closest_core_point(middle * (1.0 - lean))
-    }
-
-    fn closest_core_point(&self, point: DVec3) -> DVec3 {
-        match self.core.form() {
-            Form::Point(center) => center,
-            Form::Segment(&[a, b]) => closest_on_segment(point, a, b),
-            Form::Box(core) => core.closest_point(point),
-            Form::Other(core) => {
-                let lowest = |direction| {
-                    let own = core.lowest_point(direction);
-                    Vertex { point: own, offset: own - point }
-                };
-                gjk::closest(lowest, self.bounds.center() - point, 0.0)
-                    .map_or(point, |vertex| vertex.point)
-            }
         }
     }
 

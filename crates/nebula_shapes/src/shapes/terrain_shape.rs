@@ -1,18 +1,20 @@
 //! The terrain as one shape, with its ray and point queries.
 
-use super::body::{Body, thickness};
-use super::buried::{burial_depth, escape};
+use super::body::Body;
+use super::buried::{self, Allowance, Burial};
 use super::convert::{narrow, narrow_box, narrow_real, wide, wide_real};
-use super::parry::bounding_volume::{Aabb, BoundingSphere};
+use super::parry::bounding_volume::{Aabb, BoundingSphere, BoundingVolume};
 use super::parry::mass_properties::MassProperties;
 use super::parry::math::{Pose, Real, Vector};
 use super::parry::query::{PointProjection, PointQuery, Ray, RayCast, RayIntersection};
 use super::parry::shape::{CompositeShape, FeatureId, Shape, ShapeType, TypedShape};
 use super::placement::Placement;
-use super::tolerance::{COINCIDENT, FLUSH, SURFACE_OVERLAP};
+use super::tolerance::SURFACE_OVERLAP;
 use super::{VoxelTerrainCollider, on_blocks, proximity};
 use crate::ledger::{Account, Ledger};
-use nebula_voxel::{DVec3, Phase, RegionBounds, Surface, Terrain, WorldPoint};
+use crate::patches::{Patch, PatchMap};
+use crate::rescue::{Rescues, ShapeKey};
+use nebula_voxel::{DVec3, Phase, Terrain, WorldPoint};
 use smallvec::SmallVec;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -24,10 +26,10 @@ const REUSE_ARM: Real = 30.0;
 /// What a shape answers.
 #[derive(Clone, Debug)]
 enum Role {
-    /// Contacts on its own surface, and every query.
+    /// Every query, and the contacts that are no patch's.
     Primary,
-    /// Contacts on its own surface.
-    Secondary,
+    /// Contacts on its own cells.
+    Patch(Arc<Patch>),
     RaysAndPoints,
     Footing(Arc<VoxelTerrainCollider>),
 }
@@ -40,12 +42,12 @@ enum Role {
 pub struct TerrainShape {
     terrain: Terrain,
     origin: WorldPoint,
-    /// If set, it makes contacts only on materials with this surface.
-    surface: Option<Surface>,
     role: Role,
     is_first_in_pairs: bool,
     pair_bytes: Ledger,
     has_met_untestable: Arc<AtomicBool>,
+    patches: Arc<PatchMap>,
+    rescues: Arc<Rescues>,
 }
 
 impl TerrainShape {
@@ -54,11 +56,12 @@ impl TerrainShape {
         Self {
             terrain,
             origin,
-            surface: None,
             role: Role::Primary,
             is_first_in_pairs: false,
             pair_bytes: Ledger::default(),
             has_met_untestable: Arc::default(),
+            patches: Arc::default(),
+            rescues: Arc::default(),
         }
     }
 
@@ -74,19 +77,40 @@ impl TerrainShape {
         Self { is_first_in_pairs: true, ..self.clone() }
     }
 
-    /// One shape for each surface among the solid materials.
-    ///
-    /// A collider has one friction and restitution, so each shape makes only the contacts on its
-    /// own materials. The first also answers every query, for all of them.
+    /// The shape that makes the contacts on one of its [patches](Self::patches), with its origin at `anchor`.
     #[doc(hidden)]
-    pub fn by_surface(&self) -> Vec<(Surface, Self)> {
-        let surfaces = self.terrain.materials().surfaces();
-        let shape = |(index, &surface)| {
-            let role = if index == 0 { Role::Primary } else { Role::Secondary };
-            let only = (surfaces.len() > 1).then_some(surface);
-            (surface, Self { surface: only, role, ..self.clone() })
-        };
-        surfaces.iter().enumerate().map(shape).collect()
+    pub fn patch(&self, patch: Arc<Patch>, anchor: WorldPoint) -> Self {
+        Self { role: Role::Patch(patch), origin: anchor, is_first_in_pairs: false, ..self.clone() }
+    }
+
+    /// Which cells this shape, and its clones, leave to patches.
+    #[doc(hidden)]
+    #[inline]
+    pub fn patches(&self) -> &Arc<PatchMap> {
+        &self.patches
+    }
+
+    /// The shapes that this one, and its clones, have found buried.
+    #[doc(hidden)]
+    #[inline]
+    pub fn rescues(&self) -> &Rescues {
+        &self.rescues
+    }
+
+    /// What a shape at a pose in this one's space is known by in [`Self::rescues`].
+    #[doc(hidden)]
+    pub fn key_of(&self, shape: &dyn Shape, pose: &Pose) -> ShapeKey {
+        key(shape, self.origin.0 + wide(pose.translation))
+    }
+
+    /// The push that is planned for a buried shape.
+    #[inline]
+    pub(super) fn way_out(&self, shape: &dyn Shape, placement: &Placement) -> Option<DVec3> {
+        self.rescues.plan_for(key(shape, placement.translation))
+    }
+
+    pub(super) fn report_buried(&self, body: &Body) {
+        self.rescues.report(key(body.shape, body.placement.translation), body.bounds);
     }
 
     /// This shape, answering rays and point queries and nothing else, with or without the dispatcher.
@@ -128,16 +152,43 @@ impl TerrainShape {
         &self,
         shapes: impl IntoIterator<Item = (Pose, &'a dyn Shape)>,
     ) -> Option<Vector> {
+        let bodies = self.bodies(shapes);
+        if bodies.is_empty() {
+            return Some(Vector::ZERO);
+        }
+        buried::push_out(&self.terrain.view(), &&bodies[..], Allowance::of_all(&bodies)).map(narrow)
+    }
+
+    /// Whether such shapes are too deep in the ground for its triangles to push them out. Triangles have
+    /// no inside, so a host that uses them should move a buried body at once. `is_edited` says that the
+    /// ground around them has just changed, which makes a slight wedge count.
+    pub fn burial<'a>(
+        &self,
+        shapes: impl IntoIterator<Item = (Pose, &'a dyn Shape)>,
+        is_edited: bool,
+    ) -> Burial {
+        let bodies = self.bodies(shapes);
+        let terrain = self.terrain.view();
+        let can_test = |body: &Body| terrain.grid().can_test(&body.bounds);
+        if bodies.is_empty() || !bodies.iter().all(can_test) {
+            return Burial::Free;
+        }
+        let allowance = Allowance::of_all(&bodies);
+        let bodies = &&bodies[..];
+        if terrain.simple_push(bodies, allowance.reach(), allowance.slop(is_edited)).is_some() {
+            return Burial::Free;
+        }
+        let push = buried::push_out(&terrain, bodies, allowance);
+        push.map_or(Burial::Trapped, |push| Burial::Escape(narrow(push)))
+    }
+
+    fn bodies<'a>(
+        &self,
+        shapes: impl IntoIterator<Item = (Pose, &'a dyn Shape)>,
+    ) -> SmallVec<[Body<'a>; 1]> {
         let place =
             |(pose, shape)| Body::new(shape, Placement::of(&pose).translated(self.origin.0));
-        let bodies: SmallVec<[Body; 1]> = shapes.into_iter().filter_map(place).collect();
-        let Some(thickness) = bodies.iter().map(|body| thickness(body.shape)).reduce(f64::max)
-        else {
-            return Some(Vector::ZERO);
-        };
-        let (terrain, bodies) = (self.terrain.view(), &&bodies[..]);
-        let shallow = terrain.shortest_push(bodies, burial_depth(thickness), COINCIDENT);
-        shallow.or_else(|| escape(&terrain, bodies, thickness)).map(narrow)
+        shapes.into_iter().filter_map(place).collect()
     }
 
     /// Bytes that the pairs with this shape, or a clone of it, keep between steps.
@@ -161,12 +212,14 @@ impl TerrainShape {
         Account::new(&self.pair_bytes)
     }
 
-    /// The whole grid, since an edit may put ground anywhere in it.
     fn bounds(&self) -> Aabb {
-        if let Role::Footing(ground) = &self.role {
-            return ground.compute_local_aabb();
-        }
-        narrow_box(&self.terrain.grid().bounds().translated(-self.origin.0))
+        let bounds = match &self.role {
+            Role::Footing(ground) => return ground.compute_local_aabb(),
+            Role::Patch(patch) => patch.bounds().grown(SURFACE_OVERLAP),
+            // An edit may put ground anywhere in the grid.
+            Role::Primary | Role::RaysAndPoints => self.terrain.grid().bounds(),
+        };
+        narrow_box(&bounds.translated(-self.origin.0))
     }
 
     #[inline]
@@ -174,39 +227,25 @@ impl TerrainShape {
         matches!(self.role, Role::Primary)
     }
 
+    /// The cells that it makes contacts on, if it makes any.
     #[inline]
-    pub(super) fn makes_contacts(&self) -> bool {
-        matches!(self.role, Role::Primary | Role::Secondary)
+    pub(super) fn own_patch(&self) -> Option<&Patch> {
+        match &self.role {
+            Role::Primary => Some(&self.patches.root),
+            Role::Patch(patch) => Some(patch),
+            Role::RaysAndPoints | Role::Footing(_) => None,
+        }
     }
 
-    fn answers_rays_and_points(&self) -> bool {
+    /// Whether it stands for the whole terrain, and not for a part of it.
+    #[doc(hidden)]
+    pub fn is_whole(&self) -> bool {
         matches!(self.role, Role::Primary | Role::RaysAndPoints)
     }
+}
 
-    /// Whether a contact at this point on `cells` is this shape's to make.
-    #[inline]
-    pub(super) fn feels(&self, cells: &RegionBounds, point: DVec3, normal: DVec3) -> bool {
-        self.surface.is_none_or(|surface| self.has_near(surface, cells, point, normal))
-    }
-
-    fn has_near(
-        &self,
-        surface: Surface,
-        cells: &RegionBounds,
-        point: DVec3,
-        normal: DVec3,
-    ) -> bool {
-        let (terrain, (u, v)) = (self.terrain.view(), normal.any_orthonormal_pair());
-        let cell_at = |point: DVec3| terrain.grid().to_grid(point).cell();
-        let (own, under) = (cells.clamp(cell_at(point)), point - normal * FLUSH);
-        let around =
-            [u + v, u - v, v - u, -u - v].map(|side| cell_at(under + side * SURFACE_OVERLAP));
-        let mut materials = [own]
-            .into_iter()
-            .chain(around.into_iter().filter(|&cell| cell != own))
-            .map(|cell| terrain.materials().get(terrain.get(cell)));
-        materials.any(|material| material.solid && surface == material.into())
-    }
+fn key(shape: &dyn Shape, position: DVec3) -> ShapeKey {
+    ShapeKey { address: std::ptr::from_ref(shape).addr(), position }
 }
 
 impl RayCast for TerrainShape {
@@ -216,7 +255,7 @@ impl RayCast for TerrainShape {
         max_time: Real,
         solid: bool,
     ) -> Option<RayIntersection> {
-        if !self.answers_rays_and_points() {
+        if !self.is_whole() {
             return None;
         }
         let (terrain, origin, direction) =
@@ -239,7 +278,7 @@ impl PointQuery for TerrainShape {
         solid: bool,
         max_distance: Real,
     ) -> Option<PointProjection> {
-        if !self.answers_rays_and_points() {
+        if !self.is_whole() {
             return None;
         }
         let (terrain, place) = (self.terrain.view(), self.origin.0 + wide(point));
@@ -281,10 +320,11 @@ impl PointQuery for TerrainShape {
 
 impl Shape for TerrainShape {
     fn compute_local_aabb(&self) -> Aabb {
-        if self.is_first_in_pairs {
-            Aabb::new(Vector::ZERO, Vector::X * REUSE_ARM)
-        } else {
-            self.bounds()
+        let arm = Aabb::new(Vector::ZERO, Vector::X * REUSE_ARM);
+        match self.role {
+            _ if self.is_first_in_pairs => arm,
+            Role::Patch(_) => self.bounds().merged(&arm),
+            _ => self.bounds(),
         }
     }
 

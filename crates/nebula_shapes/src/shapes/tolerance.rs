@@ -11,10 +11,10 @@ pub(super) const FLUSH: f64 = SLOP / 5.0;
 /// A straight side this near to an edge, sideways, lies along it. More would let a thin rod hover.
 pub(super) const ALONGSIDE: f64 = SLOP * 4.0;
 
-/// Shallower overlaps never count as burial, however thin the body.
-pub(super) const LEAST_BURIAL: f64 = SLOP * 2.0;
+/// A body that is placed with this much overlap, and has no room to move away, is wedged.
+pub(super) const WEDGED: f64 = SLOP * 2.0;
 
-/// Rapier reuses a pair's contacts over this distance, and each surface's pair renews them at its
+/// Rapier reuses a pair's contacts over this distance, and each patch's pair renews them at its
 /// own time. So contacts reach this far into other materials, or none might hold a body on a border.
 pub(super) const SURFACE_OVERLAP: f64 = SLOP * 10.0;
 

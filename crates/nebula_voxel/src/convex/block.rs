@@ -5,6 +5,17 @@ use crate::{Face, Grid, RegionBounds, WorldBox};
 use glam::{BVec3, DVec3};
 use std::borrow::Cow;
 
+pub(super) const WALLS: [Face; 4] = [Face::NegX, Face::PosX, Face::NegZ, Face::PosZ];
+
+/// Where a curved block should be truest, for one shape.
+#[derive(Clone, Copy, Debug)]
+pub struct Fit {
+    /// Its top and bottom are level as seen from here.
+    pub focus: DVec3,
+    /// How far its bottom is brought down. A ceiling curves down around a shape that is under it.
+    pub ceiling_drop: f64,
+}
+
 /// A box of cells as a convex solid with six flat faces.
 ///
 /// [`SlantedBlock`](super::SlantedBlock) serves every grid. [`WorldBox`] is the cheap case, and
@@ -19,17 +30,29 @@ pub trait Block: Copy + Send + Sync + 'static {
         false
     }
 
-    /// If it is curved, the block that is truest around another focus. `focus` is given the
-    /// distance of the block's bottom from the centre of the curve, which is the origin.
+    /// If it is curved, the block that is truest for another shape. `fit` is given the distance of the
+    /// block's bottom from the centre of the curve, which is the origin.
     #[inline(always)]
-    fn fitted(&self, _focus: impl FnOnce(f64) -> DVec3) -> Cow<'_, Self> {
+    fn fitted(&self, _fit: impl FnOnce(f64) -> Fit) -> Cow<'_, Self> {
         Cow::Borrowed(self)
     }
 
-    /// How far a point on its surface lies above the true, curved top.
+    /// Whether a point is over or under it, or in it.
     #[inline]
-    fn excess(&self, _point: DVec3) -> DVec3 {
-        DVec3::ZERO
+    fn is_within_walls(&self, point: DVec3) -> bool {
+        WALLS.iter().all(|&wall| self.plane(wall).distance(point) <= 0.0)
+    }
+
+    /// As [`Self::farthest_corner`], with its top as curved as it truly is.
+    #[inline]
+    fn curved_support(&self, direction: DVec3) -> DVec3 {
+        self.farthest_corner(direction)
+    }
+
+    /// If it is curved, how far a point is under its true bottom.
+    #[inline(always)]
+    fn ceiling_gap(&self, _point: DVec3) -> Option<f64> {
+        None
     }
 
     /// The plane of a face.
@@ -49,9 +72,6 @@ pub trait Block: Copy + Send + Sync + 'static {
 
     /// A box around it.
     fn bounding_box(&self) -> WorldBox;
-
-    /// The block moved by `displacement`.
-    fn shifted(&self, displacement: DVec3) -> Self;
 
     /// How far `shape` is in front of each face.
     #[inline]
@@ -147,11 +167,6 @@ impl Block for WorldBox {
     #[inline]
     fn bounding_box(&self) -> WorldBox {
         *self
-    }
-
-    #[inline]
-    fn shifted(&self, displacement: DVec3) -> Self {
-        self.translated(displacement)
     }
 
     #[inline]

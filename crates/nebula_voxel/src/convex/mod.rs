@@ -7,7 +7,7 @@ mod block;
 mod oriented_box;
 mod slanted;
 
-pub use block::Block;
+pub use block::{Block, Fit};
 pub use oriented_box::OrientedBox;
 pub use slanted::SlantedBlock;
 
@@ -59,8 +59,9 @@ pub trait Intruder {
     /// A box around it.
     fn bounds(&self) -> WorldBox;
 
-    /// If it is deeper than `slop` in `block`, the [`Overlap`] of one part that is.
-    fn overlap(&self, block: &impl Block, slop: f64) -> Option<Overlap>;
+    /// If after `push` it is deeper than `slop` in any of `blocks`, the [`Overlap`] of one part with one
+    /// block.
+    fn overlap(&self, push: DVec3, blocks: &[impl Block], slop: f64) -> Option<Overlap>;
 }
 
 /// Shapes that move as one.
@@ -69,8 +70,8 @@ impl<T: Intruder> Intruder for &[T] {
         self.iter().map(Intruder::bounds).collect()
     }
 
-    fn overlap(&self, block: &impl Block, slop: f64) -> Option<Overlap> {
-        self.iter().find_map(|shape| shape.overlap(block, slop))
+    fn overlap(&self, push: DVec3, blocks: &[impl Block], slop: f64) -> Option<Overlap> {
+        self.iter().find_map(|shape| shape.overlap(push, blocks, slop))
     }
 }
 
@@ -79,20 +80,24 @@ impl<T: Intruder> Intruder for &[T] {
 pub struct Overlap {
     /// The shortest.
     pub least: Separation,
-    /// The [`box_face_penetration`] of each face of the block.
-    pub faces: [f64; 6],
+    /// The normal and the [`box_face_penetration`] of each face of the block.
+    pub faces: [(DVec3, f64); 6],
 }
 
 impl Overlap {
-    /// The overlap of `shape`, whose least way out is known, if it is deeper than `slop`.
-    pub fn new(
-        shape: &impl Convex,
-        block: &impl Block,
-        least: Separation,
-        slop: f64,
-    ) -> Option<Self> {
-        let faces = || Face::ALL.map(|face| box_face_penetration(shape, &block.plane(face)));
-        (least.gap < -slop).then(|| Self { least, faces: faces() })
+    /// The overlap of `shape`, whose least way out is known.
+    pub fn new(shape: &impl Convex, block: &impl Block, least: Separation) -> Self {
+        let planes = Face::ALL.map(|face| block.plane(face));
+        Self {
+            least,
+            faces: planes.map(|plane| (plane.normal, box_face_penetration(shape, &plane))),
+        }
+    }
+
+    /// Unit directions, and how far along each the shape is clear of the block.
+    pub(crate) fn ways_out(&self) -> impl Iterator<Item = (DVec3, f64)> {
+        let Separation { normal, gap, face, .. } = self.least;
+        self.faces.into_iter().chain(face.is_none().then_some((normal, -gap)))
     }
 }
 

@@ -152,7 +152,11 @@ impl Intruder for WorldBox {
         *self
     }
 
-    fn overlap(&self, block: &impl Block, slop: f64) -> Option<Overlap> {
-        Overlap::new(self, block, OrientedBox::from(self).separation(block, -slop, 0.0), slop)
+    fn overlap(&self, push: DVec3, blocks: &[impl Block], slop: f64) -> Option<Overlap> {
+        let moved = OrientedBox::from(&self.translated(push));
+        blocks.iter().find_map(|block| {
+            let least = moved.separation(block, -slop, 0.0);
+            (least.gap < -slop).then(|| Overlap::new(&moved, block, least))
+        })
     }
 }

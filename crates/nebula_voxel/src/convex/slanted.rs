@@ -1,14 +1,13 @@
 //! Blocks whose walls need not meet at right angles, and whose tops may be curved.
 
-use super::{Block, Plane};
+use super::block::WALLS;
+use super::{Block, Fit, Plane};
 use crate::{Face, Grid, RegionBounds, WorldBox};
 use glam::DVec3;
 use std::borrow::Cow;
 
 /// A curve that strays less than this from a plane, in metres, is taken as flat.
 const FLAT: f64 = 1e-5;
-
-const WALLS: [Face; 4] = [Face::NegX, Face::PosX, Face::NegZ, Face::PosZ];
 
 /// A [`Block`] on any grid.
 ///
@@ -46,7 +45,7 @@ impl SlantedBlock {
         let corners = std::array::from_fn(|index| edges[(index & 1) + (index >> 2 << 1)]);
         let planes = [west, east, Plane::default(), Plane::default(), north, south];
         let mut block = Self { corners, planes, radii: None };
-        block.refocus(focus, [inner, outer]);
+        block.refit(Fit { focus, ceiling_drop: 0.0 }, [inner, outer]);
         let is_curved = block.corners[0].distance_squared(block.corners[5]) > 2.0 * FLAT * inner;
         block.radii = is_curved.then_some([inner, outer]);
         block
@@ -75,12 +74,17 @@ impl SlantedBlock {
         })
     }
 
-    fn refocus(&mut self, focus: DVec3, [inner, outer]: [f64; 2]) {
+    fn refit(&mut self, Fit { focus, ceiling_drop }: Fit, [inner, outer]: [f64; 2]) {
         let level = focus.normalize_or(DVec3::Y);
         let nearest = self.nearest_within_walls(level);
         // Seen from far round the planet, a level plane would hardly cut the walls.
         let up = if level.dot(nearest) > 0.98 { level } else { nearest };
-        let [bottom, top] = [inner, outer].map(|radius| radius * up.dot(nearest));
+        let [mut bottom, top] = [inner, outer].map(|radius| radius * up.dot(nearest));
+        if ceiling_drop > 0.0 {
+            let corners = [0, 1, 4, 5].map(|index| inner * self.corners[index].normalize().dot(up));
+            let lowest_corner = corners.into_iter().fold(bottom, f64::min);
+            bottom = (inner - ceiling_drop).clamp(lowest_corner, bottom);
+        }
         self.planes[Face::NegY as usize] = Plane { normal: -up, offset: -bottom };
         self.planes[Face::PosY as usize] = Plane { normal: up, offset: top };
         for index in [0, 1, 4, 5] {
@@ -102,20 +106,23 @@ impl Block for SlantedBlock {
     }
 
     #[inline(always)]
-    fn fitted(&self, focus: impl FnOnce(f64) -> DVec3) -> Cow<'_, Self> {
+    fn fitted(&self, fit: impl FnOnce(f64) -> Fit) -> Cow<'_, Self> {
         let mut block = Cow::Borrowed(self);
         if let Some(radii) = self.radii {
-            block.to_mut().refocus(focus(radii[0]), radii);
+            block.to_mut().refit(fit(radii[0]), radii);
         }
         block
     }
 
-    #[inline]
-    fn excess(&self, point: DVec3) -> DVec3 {
-        let above = |[_, outer]: [f64; 2]| {
-            self.plane(Face::PosY).normal * (point.length() - outer).max(0.0)
-        };
-        self.radii.map_or(DVec3::ZERO, above)
+    fn curved_support(&self, direction: DVec3) -> DVec3 {
+        let Some([inner, outer]) = self.radii else { return self.farthest_corner(direction) };
+        let toward = self.nearest_within_walls(direction);
+        toward * if toward.dot(direction) > 0.0 { outer } else { inner }
+    }
+
+    #[inline(always)]
+    fn ceiling_gap(&self, point: DVec3) -> Option<f64> {
+        self.radii.map(|[inner, _]| inner - point.length())
     }
 
     #[inline]
@@ -175,15 +182,5 @@ impl Block for SlantedBlock {
 
     fn bounding_box(&self) -> WorldBox {
         WorldBox::enclosing(self.corners)
-    }
-
-    fn shifted(&self, displacement: DVec3) -> Self {
-        let shift =
-            |plane: Plane| Plane { offset: plane.offset + plane.normal.dot(displacement), ..plane };
-        Self {
-            corners: self.corners.map(|corner| corner + displacement),
-            planes: self.planes.map(shift),
-            radii: None,
-        }
     }
 }

@@ -122,6 +122,15 @@ impl Node {
         }
     }
 
+    /// The materials of a leaf. Air may be left out.
+    pub fn palette(&self) -> &[MaterialId] {
+        match self {
+            Self::Uniform(material) => std::slice::from_ref(material),
+            Self::Brick(brick) => &brick.palette,
+            Self::Branch(_) => &[],
+        }
+    }
+
     /// The cells of a leaf.
     pub fn unpack(&self) -> BrickCells {
         match self {

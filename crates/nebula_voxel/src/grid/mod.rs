@@ -142,6 +142,24 @@ impl Grid {
         if distance > 0.0 { up * (strength * share * share) } else { DVec3::ZERO }
     }
 
+    /// The pull to hold steady over a step of `dt` seconds, in an engine that cuts it into `substeps`, for a
+    /// body whose centre of mass starts at `point`.
+    #[doc(hidden)]
+    #[inline]
+    pub fn gravity_over_step(
+        &self,
+        point: WorldPoint,
+        velocity: DVec3,
+        strength: f64,
+        dt: f64,
+        substeps: usize,
+    ) -> DVec3 {
+        // A steady force over the substeps acts as one kick, this long into the step. Orbits keep their
+        // energy only if the pull is taken from there.
+        let delay = dt * (1.0 - (substeps.max(1) as f64).recip()) / 2.0;
+        self.gravity(point + velocity * delay, strength)
+    }
+
     /// Whether a shape with these bounds can be tested against the cells: it is finite, and no more than
     /// 4,096 voxels across. A wider one could take minutes, so queries find nothing for it.
     #[inline]

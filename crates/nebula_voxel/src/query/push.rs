@@ -2,13 +2,16 @@
 
 use super::TOUCH;
 use super::search::Ranked;
-use crate::convex::{Block, Intruder, Overlap, SlantedBlock};
-use crate::{Face, Snapshot, WorldBox};
+use crate::convex::{Block, Intruder, SlantedBlock};
+use crate::{Snapshot, WorldBox};
 use glam::DVec3;
 use std::collections::{BinaryHeap, HashSet};
 
 /// How many pushes are tried within one reach. It bounds the cost in intricate ground.
 const MAX_TRIES: usize = 4096;
+
+/// The same where a rough answer will do. Between walls that are not parallel there is no end of pushes to try.
+const ROUGH_TRIES: usize = 48;
 
 impl Snapshot {
     /// The shortest push that frees a box: zero if it is free, and `None` if it is buried more
@@ -21,6 +24,22 @@ impl Snapshot {
     /// the ground.
     #[doc(hidden)]
     pub fn shortest_push(&self, shape: &impl Intruder, reach: f64, slop: f64) -> Option<DVec3> {
+        self.search_pushes(shape, reach, slop, MAX_TRIES)
+    }
+
+    /// As [`Self::shortest_push`], but it soon gives up.
+    #[doc(hidden)]
+    pub fn simple_push(&self, shape: &impl Intruder, reach: f64, slop: f64) -> Option<DVec3> {
+        self.search_pushes(shape, reach, slop, ROUGH_TRIES)
+    }
+
+    fn search_pushes(
+        &self,
+        shape: &impl Intruder,
+        reach: f64,
+        slop: f64,
+        tries: usize,
+    ) -> Option<DVec3> {
         let bounds = shape.bounds();
         if !self.grid().can_test(&bounds) || self.grid().is_below_cells(bounds.center()) {
             return None;
@@ -30,9 +49,9 @@ impl Snapshot {
         loop {
             let (within, focus) = (bounds.grown(near), bounds.center());
             let push = if self.grid().is_aligned() {
-                shortest(shape, &self.blocks::<WorldBox>(&within, focus), near, slop)
+                shortest(shape, &self.blocks::<WorldBox>(&within, focus), near, slop, tries)
             } else {
-                shortest(shape, &self.blocks::<SlantedBlock>(&within, focus), near, slop)
+                shortest(shape, &self.blocks::<SlantedBlock>(&within, focus), near, slop, tries)
             };
             if push.is_some() || near >= reach {
                 return push;
@@ -57,10 +76,8 @@ impl Snapshot {
         }
         let blocks = self.blocks::<SlantedBlock>(&bounds.swept(direction * reach), bounds.center());
         let mut distance = 0.0;
-        while let Some((block, overlap)) = first_overlap(shape, &blocks, direction * distance, slop)
-        {
-            let exits =
-                ways_out(block, &overlap).map(|(normal, depth)| depth / normal.dot(direction));
+        while let Some(overlap) = shape.overlap(direction * distance, &blocks, slop) {
+            let exits = overlap.ways_out().map(|(normal, depth)| depth / normal.dot(direction));
             distance += exits.filter(|&exit| exit > 0.0).fold(f64::INFINITY, f64::min);
             if distance > reach {
                 return None;
@@ -70,34 +87,24 @@ impl Snapshot {
     }
 }
 
-fn first_overlap<'a, B: Block>(
-    shape: &impl Intruder,
-    blocks: &'a [B],
-    push: DVec3,
-    slop: f64,
-) -> Option<(&'a B, Overlap)> {
-    blocks.iter().find_map(|block| Some((block, shape.overlap(&block.shifted(-push), slop)?)))
-}
-
-/// Unit directions, and how far along each the shape is clear of the block.
-fn ways_out(block: &impl Block, overlap: &Overlap) -> impl Iterator<Item = (DVec3, f64)> {
-    let faces = Face::ALL.map(|face| (block.plane(face).normal, overlap.faces[face as usize]));
-    let least = overlap.least;
-    faces.into_iter().chain(least.face.is_none().then_some((least.normal, -least.gap)))
-}
-
 /// A free place is clear of each block by one of its ways out. So this tries each way out of a
 /// block that is still overlapped, shortest total first.
-fn shortest(shape: &impl Intruder, blocks: &[impl Block], reach: f64, slop: f64) -> Option<DVec3> {
-    let (mut queue, mut seen) = (BinaryHeap::new(), HashSet::new());
+fn shortest(
+    shape: &impl Intruder,
+    blocks: &[impl Block],
+    reach: f64,
+    slop: f64,
+    tries: usize,
+) -> Option<DVec3> {
+    let mut queue = BinaryHeap::new();
+    let mut seen = HashSet::new();
     let mut push = DVec3::ZERO;
-    for _ in 0..MAX_TRIES {
-        let Some((block, overlap)) = first_overlap(shape, blocks, push, slop) else {
-            return Some(push);
-        };
-        for (normal, depth) in ways_out(block, &overlap) {
+    for _ in 0..tries {
+        let Some(overlap) = shape.overlap(push, blocks, slop) else { return Some(push) };
+        for (normal, depth) in overlap.ways_out() {
             let next = push + normal * depth;
-            let (cost, key) = (next.length(), (next / TOUCH).to_array().map(|steps| steps as i64));
+            let cost = next.length();
+            let key = (next / TOUCH).to_array().map(|steps| steps as i64);
             if cost <= reach && seen.insert(key) {
                 queue.push(Ranked { cost, serial: seen.len(), item: next });
             }

@@ -4,11 +4,13 @@ mod atlas;
 mod base;
 mod block;
 mod coarse;
+mod history;
 mod layers;
 mod snapshot;
 
 pub(crate) use atlas::{Sight, Solids, distance_level};
 pub use block::{CellBlock, Layer};
+pub use history::Change;
 pub(crate) use layers::Layers;
 pub(crate) use snapshot::Lookout;
 pub use snapshot::Snapshot;
@@ -21,15 +23,11 @@ use crate::{
 use arc_swap::{ArcSwap, Guard};
 use base::Base;
 use glam::DVec3;
+use history::History;
 use parking_lot::RwLock;
-use std::collections::VecDeque;
 use std::ops::Deref;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-
-/// How many edits are remembered by their own bounds. A reader who is further behind is told that
-/// everything changed.
-const LOG_LENGTH: usize = 1 << 14;
 
 /// A diggable world.
 ///
@@ -41,10 +39,12 @@ pub struct Terrain(Arc<Shared>);
 struct Shared {
     base: Arc<Base>,
     latest: ArcSwap<Snapshot>,
-    /// The last edits, oldest first. Its lock is held while `latest` changes.
-    log: RwLock<VecDeque<Change>>,
+    /// Its lock is held while `latest` changes.
+    history: RwLock<History>,
     /// The revision of `latest`, which is quicker to read.
     revision: AtomicU64,
+    /// The revision that it began with. Edits that it came with, from a save, have no history.
+    first: Revision,
 }
 
 struct View(Guard<Arc<Snapshot>>);
@@ -55,21 +55,6 @@ impl Deref for View {
     #[inline]
     fn deref(&self) -> &Snapshot {
         &self.0
-    }
-}
-
-/// A part of a terrain that an edit may have changed.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Change {
-    /// Cells of one of the grid's [regions](Grid::regions).
-    pub cells: RegionBounds,
-    /// A box around them.
-    pub bounds: WorldBox,
-}
-
-impl Change {
-    fn of(grid: &Grid, cells: RegionBounds) -> Self {
-        Self { cells, bounds: grid.bounding_box(&cells) }
     }
 }
 
@@ -109,12 +94,13 @@ impl TerrainBuilder {
     pub fn build(self) -> Terrain {
         let (edits, base) = (self.edits.clone(), Arc::new(Base::new(self)));
         let snapshot = Snapshot::first(base.clone(), edits);
-        let revision = AtomicU64::new(snapshot.revision().0);
+        let first = snapshot.revision();
         Terrain(Arc::new(Shared {
             base,
             latest: ArcSwap::from_pointee(snapshot),
-            log: RwLock::default(),
-            revision,
+            history: RwLock::default(),
+            revision: AtomicU64::new(first.0),
+            first,
         }))
     }
 }
@@ -166,15 +152,13 @@ impl Terrain {
     /// As [`Edit::check`].
     pub fn apply(&self, edit: &Edit) -> Result<EditReport, Error> {
         edit.check(self.grid())?;
-        let (strokes, log) = (edit.strokes(self.grid()), &mut *self.0.log.write());
+        let strokes = edit.strokes(self.grid());
+        let mut history = self.0.history.write();
         let before = self.snapshot();
         let mut after = before.clone();
         for stroke in &strokes {
             after.paint(stroke);
-            if log.len() == LOG_LENGTH {
-                log.pop_front();
-            }
-            log.push_back(Change::of(self.grid(), stroke.cells()));
+            history.push(self.grid(), stroke.cells());
         }
         self.0.latest.store(Arc::new(after.clone()));
         self.0.revision.store(after.revision().0, Ordering::Release);
@@ -204,16 +188,33 @@ impl Terrain {
 
     /// Gives `changed` boxes around every cell that was edited after `since`, and returns the
     /// revision that they lead up to. `changed` must not use the terrain.
+    ///
+    /// Each of the last 16,384 edits has its own box. Earlier ones may share a box with those near them.
     pub fn changes_since(&self, since: Revision, mut changed: impl FnMut(&Change)) -> Revision {
-        let log = self.0.log.read();
+        let history = self.0.history.read();
         let now = self.revision();
-        match (log.len() as u64).checked_sub(now.0.saturating_sub(since.0)) {
-            Some(seen) => log.range(seen as usize..).for_each(changed),
-            None => {
-                self.grid().regions().for_each(|cells| changed(&Change::of(self.grid(), cells)))
+        if since < self.0.first {
+            for cells in self.grid().regions() {
+                changed(&Change { cells, bounds: self.grid().bounding_box(&cells) });
             }
+        } else {
+            history.between(since, now).for_each(changed);
         }
         now
+    }
+
+    /// Whether an edit after `since` may have changed anything in `bounds`. It is quick, and says yes if
+    /// there are many edits to look through.
+    #[doc(hidden)]
+    pub fn may_have_changed(&self, since: Revision, bounds: &WorldBox) -> bool {
+        const MOST_LOOKED_AT: u64 = 256;
+        let history = self.0.history.read();
+        let now = self.revision();
+        since < self.0.first
+            || now.0.saturating_sub(since.0) > MOST_LOOKED_AT
+            || history
+                .between(since, now)
+                .any(|change| change.bounds.intersection(bounds).is_some())
     }
 
     /// Tells of a part of its saved world that could not be read, past the `seen` that you know of, and

@@ -5,10 +5,10 @@ use super::base::Base;
 use super::layers::{Layers, overlay_cell};
 use super::{Revision, Terrain, TerrainBuilder};
 use crate::archive::Archive;
-use crate::brick::Mask;
+use crate::brick::{self, Mask};
 use crate::cube::Node;
 use crate::edit::Stroke;
-use crate::window::{Content, Voxels};
+use crate::window::{Content, Voxels, Window};
 use crate::{
     BrickCells, Cell, Face, FaceInfo, Grid, MaterialId, Materials, RegionBounds, Source,
     WorldPoint, faces,
@@ -82,6 +82,14 @@ impl Snapshot {
         own.built.is_same_in(&other.built, region) && own.cleared.is_same_in(&other.cleared, region)
     }
 
+    /// Whether any cell of `region` holds another material in `other`, a snapshot of the same terrain.
+    #[doc(hidden)]
+    pub fn differs_in(&self, other: &Self, region: &RegionBounds) -> bool {
+        let parts = region.octants(brick::LEVEL).filter_map(|place| place.intersection(region));
+        let edited = parts.filter(|part| !self.has_same_edits(other, part));
+        edited.flat_map(|part| part.cells()).any(|cell| self.get(cell) != other.get(cell))
+    }
+
     /// Where the cells are.
     #[inline]
     pub fn grid(&self) -> &Grid {
@@ -127,6 +135,31 @@ impl Snapshot {
         cleared.filled().for_each(|cell| cells[cell] = MaterialId::AIR);
         built.filled().for_each(|cell| cells[cell] = built.get(cell));
         cells
+    }
+
+    /// Whether a material that passes `test` may be in the brick around a cell of the grid.
+    #[doc(hidden)]
+    pub fn brick_may_hold(&self, cell: Cell, test: impl Fn(MaterialId) -> bool) -> bool {
+        let State { base, edits, .. } = &*self.0;
+        let holds = |leaf: &Node| leaf.palette().iter().any(|&id| test(id));
+        holds(edits.built.leaf(cell)) || holds(&base.brick(cell).cells)
+    }
+
+    /// Gives each solid cell of the brick at `place` that has an open neighbour, once for each.
+    #[doc(hidden)]
+    pub fn visit_exposed_cells(
+        &self,
+        place: &RegionBounds,
+        mut visit: impl FnMut(Cell, MaterialId),
+    ) {
+        let mut window = Window::default();
+        for part in self.grid().clip(place) {
+            let materials = self.brick(part.min);
+            window.load(self, &part.grown(1));
+            for face in Face::ALL {
+                window.exposed(face).for_each(|cell| visit(cell, materials[cell]));
+            }
+        }
     }
 
     /// Boxes that between them hold every cell that is not air, and may hold more.

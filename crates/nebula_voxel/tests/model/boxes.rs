@@ -7,7 +7,7 @@ fn is_stuck(terrain: &Snapshot, bounds: &WorldBox, slop: f64) -> bool {
     cells.filter(|&cell| terrain.is_solid(cell)).any(|cell| {
         let block =
             SlantedBlock::new(terrain.grid(), &RegionBounds::from_cell(cell), bounds.center());
-        bounds.overlap(&block, slop).is_some()
+        bounds.overlap(DVec3::ZERO, &[block], slop).is_some()
     })
 }
 

@@ -90,8 +90,24 @@ fn a_reader_is_told_of_every_change_however_far_behind() {
     let since = terrain.revision();
     dig(5);
     assert_eq!(told(since), [WorldBox::new([5.0, 0.0, 0.0], [6.0, 1.0, 1.0])]);
-    (0..20_000).for_each(|_| dig(9));
-    assert_eq!(told(since), [terrain.grid().bounds()]);
+
+    // Far behind, each edit is still in a box, and the boxes stay near the edits.
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut edits = Vec::new();
+    for _ in 0..100_000 {
+        let x = rng.i32(0..20_000) + 1_000_000 * rng.i32(1..3);
+        edits.push((terrain.revision(), x));
+        dig(x);
+    }
+    for behind in [16_384, 17_000, 40_000, 100_000] {
+        let edits = &edits[edits.len() - behind..];
+        let boxes = told(edits[0].0);
+        assert!(boxes.len() <= behind.min(32_000) + 4096, "{} for {behind}", boxes.len());
+        assert!(boxes.iter().all(|bounds| bounds.size().cmple([64.0, 1.0, 1.0].into()).all()));
+        let covered = boxes.iter().flat_map(|bounds| bounds.min.x as i32..bounds.max.x as i32);
+        let covered = std::collections::HashSet::<i32>::from_iter(covered);
+        assert!(edits.iter().all(|(_, x)| covered.contains(x)));
+    }
 }
 
 #[test]

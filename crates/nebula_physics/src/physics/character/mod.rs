@@ -6,6 +6,7 @@ mod surroundings;
 use super::frame::Frame;
 use super::rapier::control::KinematicCharacterController;
 use super::rapier::prelude::*;
+use super::shapes::TerrainShape;
 use super::shapes::convert::{narrow_real, wide_real};
 use super::{GroundCell, RapierWorld, Stepper, WorldCollider, frame, rapier, shapes};
 use crate::CharacterSettings;
@@ -107,7 +108,11 @@ impl Character {
         let up_at = |place| frame.local_vector(grid.up(frame.world_point(place)));
         let (up, rotation) = (up_at(start), upright(*body.rotation(), up_at(start)));
 
-        let is_other = |handle, _: &Collider| !ground.colliders().contains(&handle);
+        let is_other =
+            |handle, collider: &Collider| match collider.shape().as_shape::<TerrainShape>() {
+                Some(shape) => shape.is_whole() && ground.colliders().first() != Some(&handle),
+                None => !ground.colliders().contains(&handle),
+            };
         let filter = QueryFilter::new()
             .exclude_sensors()
             .exclude_rigid_body(self.body)

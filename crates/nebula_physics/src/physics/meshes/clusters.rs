@@ -1,7 +1,6 @@
 //! The colliders of groups of regions.
 
 use super::super::frame::Frame;
-use super::super::refresh::announce;
 use super::rapier::prelude::*;
 use super::swaps::QuietSwaps;
 use super::{Form, Stage};
@@ -65,19 +64,12 @@ impl Clusters {
             match (made, cluster.colliders.get(&index)) {
                 (Some((shape, _)), Some(&handle)) => self.swaps.swap(stage.sets, handle, shape),
                 (Some((shape, _)), None) => {
-                    let collider = stage.settings.collider(shape, surface);
-                    let handle = stage
-                        .sets
-                        .colliders
-                        .insert(collider.position(stage.frame.pose_at(cluster.anchor)));
-                    announce(stage.sets, handle);
-                    stage.handles.push(handle);
-                    cluster.colliders.insert(index, handle);
+                    cluster.colliders.insert(index, stage.insert(shape, surface, cluster.anchor));
                     self.loaded += 1;
                 }
                 (None, Some(&handle)) => {
                     cluster.colliders.remove(&index);
-                    remove(stage, handle);
+                    stage.remove(handle);
                     self.unloaded += 1;
                 }
                 (None, None) => {}
@@ -89,7 +81,7 @@ impl Clusters {
     pub(super) fn unload(&mut self, stage: &mut Stage, key: u64) -> Vec<RegionId> {
         let cluster = self.all.remove(&key).unwrap_or_default();
         self.unloaded += cluster.colliders.len();
-        cluster.colliders.into_values().for_each(|handle| remove(stage, handle));
+        cluster.colliders.into_values().for_each(|handle| stage.remove(handle));
         cluster.regions
     }
 
@@ -125,12 +117,5 @@ impl Clusters {
         metrics.memory_bytes += self.cache.memory_bytes();
         metrics.faces_generated = self.cache.faces_generated();
         (metrics.chunks_loaded, metrics.chunks_unloaded) = (self.loaded, self.unloaded);
-    }
-}
-
-fn remove(Stage { sets, handles, .. }: &mut Stage, handle: ColliderHandle) {
-    sets.remove_collider(handle);
-    if let Some(index) = handles.iter().rposition(|&other| other == handle) {
-        handles.swap_remove(index);
     }
 }

@@ -11,7 +11,7 @@ const WIDEST_CHARACTER: f64 = 16.0;
 
 /// Keeps track of which colliders are followed, so that those that go are noticed.
 #[derive(Debug, Default)]
-pub(super) struct Followed {
+pub(in super::super) struct Followed {
     /// By collider index: who has that place, and in which round they were last seen.
     seen: Vec<Option<(ColliderHandle, u64)>>,
     count: usize,
@@ -24,7 +24,7 @@ pub(super) struct Followed {
     pub gone: Vec<usize>,
 }
 
-pub(super) fn index_of(handle: ColliderHandle) -> usize {
+pub(in super::super) fn index_of(handle: ColliderHandle) -> usize {
     handle.into_raw_parts().0 as usize
 }
 
@@ -40,7 +40,9 @@ impl Followed {
                 && collider.is_enabled()
                 && width() <= WIDEST_CHARACTER * cell.max(1.0)
         };
-        (self.round, self.gone, _) = (self.round + 1, Vec::new(), self.awake.clear());
+        self.round += 1;
+        self.gone.clear();
+        self.awake.clear();
         let (mut present, mut attached) = (0, 0);
         for (_, body) in sets.bodies.iter() {
             attached += body.colliders().len();
@@ -93,7 +95,7 @@ impl Followed {
 }
 
 /// A box around a collider now, and its velocity, in the terrain's world.
-pub(super) fn whereabouts(
+pub(in super::super) fn whereabouts(
     Stage { sets, frame, .. }: &Stage,
     handle: ColliderHandle,
 ) -> (WorldBox, DVec3) {

@@ -7,13 +7,16 @@ mod streamer;
 mod swaps;
 mod whole;
 
+pub(super) use followed::{Followed, index_of, whereabouts};
 pub(super) use form::Form;
 pub(super) use streamer::Streamer;
 pub(super) use whole::Whole;
 
 use super::frame::Frame;
+use super::refresh::announce;
 use super::{ColliderSettings, RapierSets, rapier, shapes};
-use rapier::prelude::ColliderHandle;
+use nebula_voxel::{Surface, WorldPoint};
+use rapier::prelude::{ColliderHandle, SharedShape};
 use shapes::TerrainShape;
 
 /// A terrain in a world, for the length of one call.
@@ -22,8 +25,32 @@ pub(super) struct Stage<'a, 'b> {
     pub shape: &'a TerrainShape,
     pub settings: &'a ColliderSettings,
     pub frame: Frame,
-    /// All of the terrain's colliders. Those of meshes come after the others.
+    /// All of the terrain's colliders. The first is its root.
     pub handles: &'a mut Vec<ColliderHandle>,
+}
+
+impl Stage<'_, '_> {
+    /// Adds a collider to the terrain's, with its shape's own origin at `anchor`.
+    pub fn insert(
+        &mut self,
+        shape: SharedShape,
+        surface: Surface,
+        anchor: WorldPoint,
+    ) -> ColliderHandle {
+        let collider = self.settings.collider(shape, surface).position(self.frame.pose_at(anchor));
+        let handle = self.sets.colliders.insert(collider);
+        announce(self.sets, handle);
+        self.handles.push(handle);
+        handle
+    }
+
+    /// Takes one of them out again.
+    pub fn remove(&mut self, handle: ColliderHandle) {
+        self.sets.remove_collider(handle);
+        if let Some(index) = self.handles.iter().rposition(|&other| other == handle) {
+            self.handles.swap_remove(index);
+        }
+    }
 }
 
 /// The triangles of a strategy.
@@ -42,7 +69,7 @@ impl Meshes {
     ) -> Result<(), super::PhysicsError> {
         match self {
             Self::Around(streamer) => streamer.update(stage, touched),
-            Self::Whole(whole) => whole.update(stage, touched),
+            Self::Whole(whole) => whole.update(stage),
         }
     }
 

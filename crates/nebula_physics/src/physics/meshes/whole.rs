@@ -1,9 +1,7 @@
 //! The whole world as one mesh.
 
 use super::super::PhysicsError;
-use super::super::buried::unbury;
 use super::clusters::Clusters;
-use super::rapier::prelude::*;
 use super::{Form, Stage};
 use nebula_shapes::regions::{RegionCache, RegionId};
 use nebula_voxel::{MergedFace, RegionBounds, Snapshot, Terrain};
@@ -64,16 +62,11 @@ impl Whole {
         self.outcome = None;
     }
 
-    pub(super) fn update(
-        &mut self,
-        stage: &mut Stage,
-        touched: &[ColliderHandle],
-    ) -> Result<(), PhysicsError> {
+    pub(super) fn update(&mut self, stage: &mut Stage) -> Result<(), PhysicsError> {
         if !self.clusters.cache.catch_up().is_empty() || self.outcome.is_none() {
             self.outcome = Some(self.build(stage));
         }
         self.clusters.swaps.refresh_woken(stage.sets);
-        touched.iter().for_each(|&handle| _ = unbury(stage, handle));
         self.outcome.clone().unwrap_or(Ok(()))
     }
 

@@ -122,3 +122,127 @@ fn resolve_collision_gives_the_push_and_moves_nothing() {
         }
     }
 }
+
+fn rig_on_level_ground(site: &Site) -> Rig {
+    Rig::new(site, &site.floor(30))
+}
+
+#[test]
+fn a_thin_rod_comes_out_and_lies_on_the_rock() {
+    let site = &Site::flat(1.0)[0];
+    let mut rig = rig_on_level_ground(site);
+    let pose = (WorldPoint::new(0.3, -0.46, 0.4), DQuat::from_scaled_axis([0.0, 1.2, 1.7].into()));
+    let body = rig.add(RigidBodyBuilder::dynamic(), ColliderBuilder::capsule_y(2.0, 0.006), pose);
+    rig.step(600);
+    assert!((rig.position(body).0.y - 0.006).abs() < 0.001, "{:?}", rig.position(body));
+}
+
+#[test]
+fn freed_plates_planks_and_rods_topple_and_move_when_pushed() {
+    let mut rng = Rng::with_seed(21);
+    let shapes = [[2.0, 0.05, 2.0], [1.0, 0.005, 1.0], [2.0, 0.005, 0.1], [2.0, 0.005, 0.005]];
+    for site in Site::some(Site::all(1.0)) {
+        for (case, half) in shapes.into_iter().cycle().take(12).enumerate() {
+            let mut rig = rig_on_level_ground(&site);
+            let (depth, rotation) = match case {
+                0 => (1.0, site.frame([0.0; 2]) * DQuat::from_scaled_axis([0.2, 0.3, 0.1].into())),
+                _ => (rng.between(0.0, 3.0), rng.rotation()),
+            };
+            let start = site.over([0.3, 0.4], -depth);
+            let body = rig.add(
+                RigidBodyBuilder::dynamic().angular_damping(0.5),
+                cuboid(half),
+                (start, rotation),
+            );
+            let label = format!("{half:?} from {depth} m under {site:?}");
+            assert!(rig.settle(body, 900), "{label}");
+            // A few come to stand on an edge, as they would if they were put there.
+            let height = site.height(rig.position(body));
+            assert!(half.iter().any(|half| (height - half).abs() < 0.003), "{label}: {height}");
+
+            let rest = rig.position(body);
+            rig.world.bodies[body].set_linvel(narrow(site.frame([0.0; 2]) * DVec3::X * 3.0), true);
+            rig.step(60);
+            assert!((rig.position(body) - rest).length() > 0.5, "{label}");
+        }
+    }
+}
+
+#[test]
+fn a_ball_that_a_placed_block_wedges_comes_out() {
+    let sites = Site::flat(1.0).into_iter();
+    for site in sites.flat_map(|site| Strategy::ALL.map(|strategy| site.clone().on(strategy))) {
+        for radius in [0.52, 0.6, 0.7, 0.9] {
+            let terrain = site.floor(9);
+            site.fill(&terrain, [-9, 0, -9], [0, 2, 9], ROCK);
+            let mut rig = Rig::new(&site, &terrain);
+            let body = rig.place(&site, ball(radius), [radius, 0.5], radius);
+            rig.step(60);
+            site.fill(&terrain, [1, 0, 0], [2, 1, 1], ROCK);
+            rig.step(180);
+            assert_eq!(rig.point_in_rock(body, 0.005), None, "{radius} m on {site:?}");
+            assert!(site.height(rig.position(body)) > radius - 0.005, "{radius} m on {site:?}");
+        }
+    }
+}
+
+#[test]
+fn a_body_in_both_a_cliff_and_its_floor_comes_out_of_the_corner() {
+    for site in Site::flat(1.0) {
+        let terrain = site.floor(30);
+        site.fill(&terrain, [0, 0, -50], [50, 30, 50], ROCK);
+        let mut rig = Rig::new(&site, &terrain);
+        let body = rig.place(&site, cuboid([0.5; 3]), [0.1, 0.0], -0.4);
+        rig.step(120);
+        assert_eq!(rig.point_in_rock(body, 0.005), None, "{site:?}");
+    }
+}
+
+#[test]
+fn what_is_stacked_on_a_buried_body_or_jointed_to_it_comes_up_with_it() {
+    for is_multibody in [false, true] {
+        let site = &Site::flat(1.0)[1];
+        let mut rig = rig_on_level_ground(site);
+        let stack = [0.5, 1.51].map(|height| rig.place(site, cuboid([0.5; 3]), [0.0; 2], height));
+        let links =
+            [6.0, 5.0, 4.0].map(|x| rig.place(site, cuboid([0.4, 0.2, 0.2]), [x, 0.0], 0.2));
+        for pair in links.windows(2) {
+            let joint = SphericalJointBuilder::new()
+                .local_anchor1(Vector::X * -0.5)
+                .local_anchor2(Vector::X * 0.5);
+            if is_multibody {
+                rig.world.insert_multibody_joint(pair[0], pair[1], joint);
+            } else {
+                rig.world.insert_impulse_joint(pair[0], pair[1], joint);
+            }
+        }
+        rig.step(60);
+        // The chain's first link stays in the open.
+        site.fill(&rig.terrain, [-9, 0, -9], [5, 1, 9], ROCK);
+        rig.step(240);
+        for (body, height) in stack.into_iter().zip([1.5, 2.5]) {
+            assert!(
+                (site.height(rig.position(body)) - height).abs() < 0.01,
+                "{:?}",
+                rig.position(body)
+            );
+        }
+        for link in links {
+            assert_eq!(rig.point_in_rock(link, 0.005), None, "multibody: {is_multibody}");
+        }
+    }
+}
+
+#[test]
+fn a_soft_body_that_is_built_over_comes_out() {
+    let site = &Site::flat(1.0)[0];
+    let mut rig = rig_on_level_ground(site);
+    let jelly = SoftBodyBuilder::cuboid(Vector::Y * 0.6, Vector::splat(0.5), 3, 3, 3);
+    let jelly = rig.world.insert_soft_body(jelly);
+    rig.step(60);
+    site.fill(&rig.terrain, [-9, 0, -9], [9, 3, 9], ROCK);
+    rig.step(120);
+    let lowest =
+        rig.world.soft_bodies[jelly].particle_positions().map(|place| place.y).fold(9.0, Real::min);
+    assert!((2.98..3.3).contains(&lowest), "{lowest}");
+}

@@ -131,3 +131,29 @@ fn a_dig_wakes_a_sleeper_that_rests_on_its_contact_skin() {
     rig.step(120);
     assert!((site.height(rig.position(body)) + 2.6).abs() < 0.01);
 }
+
+#[test]
+fn any_number_of_edits_in_one_step_wake_only_what_they_touch() {
+    for (strategy, count) in
+        [(Strategy::Hybrid, 17_000), (Strategy::Hybrid, 60_000), (Strategy::Chunked, 17_000)]
+    {
+        let site = &Site::flat(1.0)[0].clone().on(strategy);
+        let terrain = site.floor(8);
+        let mut rig = Rig::new(site, &terrain);
+        let bodies =
+            [0.5, 4.5, 8.5, 404.5].map(|x| rig.place(site, cuboid([0.3; 3]), [x, 4.5], 0.3));
+        rig.step(60);
+        site.fill(&terrain, [0, -1, 4], [1, 0, 5], AIR);
+        // Holes lie all around the other sleepers, two cells apart.
+        for index in 0..count {
+            let (x, z) = (index % 250 * 4 + 2, index / 250 * 4 + 2);
+            site.fill(&terrain, [x, -1, z], [x + 1, 0, z + 1], AIR);
+        }
+        rig.step(2);
+        assert_eq!(
+            bodies.map(|body| rig.sleeps(body)),
+            [false, true, true, true],
+            "{count} on {site:?}"
+        );
+    }
+}

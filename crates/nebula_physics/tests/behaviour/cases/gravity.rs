@@ -161,3 +161,39 @@ fn bodies_scattered_over_earth_all_rest_in_f64_and_are_named_in_f32() {
         );
     }
 }
+
+/// The velocities, in the site's own frame, of a sleeping stack after each step in which a ball knocks it or
+/// its shelf goes.
+fn velocities_on_waking(site: &Site, is_knocked: bool) -> Vec<[DVec3; 2]> {
+    let (mut rig, frame) = (rig_on(site), site.frame([0.0; 2]));
+    let at = |x, y| (site.over([0.0; 2], y) + frame * DVec3::X * x, frame);
+    let shelf = rig.add(RigidBodyBuilder::fixed(), cuboid([3.0, 0.5, 3.0]), at(0.0, 4.5));
+    let stack = [(0.5, 5.5), (0.4, 6.4)]
+        .map(|(half, y)| rig.add(RigidBodyBuilder::dynamic(), cuboid([half; 3]), at(0.0, y)));
+    rig.step(60);
+    assert!(rig.sleeps(stack[1]));
+    if is_knocked {
+        rig.add(moving(frame * DVec3::X * 9.0).gravity_scale(0.0), ball(0.3), at(-1.25, 5.5));
+    } else {
+        rig.world.remove_body(shelf);
+    }
+    let step = |_| {
+        rig.step(1);
+        stack.map(|body| frame.inverse() * rig.velocity(body))
+    };
+    (0..6).map(step).collect()
+}
+
+#[test]
+fn a_sleeper_has_gravity_in_the_very_step_that_wakes_it() {
+    for is_knocked in [true, false] {
+        let flat = velocities_on_waking(&Site::flat(1.0)[0], is_knocked);
+        assert!(flat[5][0].length() > 0.3);
+        for site in Site::some(Site::planets(1.0)).filter(|site| site.grid.radius() > Some(1e6)) {
+            let round = velocities_on_waking(&site, is_knocked);
+            for (round, flat) in round.as_flattened().iter().zip(flat.as_flattened()) {
+                assert!(round.distance(*flat) < 0.01, "{site:?}: {round} for {flat}");
+            }
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! Gives everything in a world its place from a new origin.
+
+use super::RapierSets;
+use super::rapier::prelude::*;
+use super::shapes::TerrainShape;
+use super::shapes::convert::{narrow, wide, wide_rotation};
+use super::soft_targets::shape_matching_targets;
+use foldhash::{HashMap, HashSet};
+use nebula_voxel::{DVec3, ExactPlaces, OriginMove, WorldPoint};
+
+/// What has a place in Rapier's coordinates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Thing {
+    Body(RigidBodyHandle),
+    /// One that has no parent.
+    Collider(ColliderHandle),
+    Particle(SoftBodyHandle, usize),
+    /// Of a soft body's cluster: its shape-matching target in the last step, as 0, and in the next.
+    Target(SoftBodyHandle, u32, usize),
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Places(ExactPlaces<Thing>);
+
+impl Places {
+    pub fn position(
+        &self,
+        handle: RigidBodyHandle,
+        body: &RigidBody,
+        origin: WorldPoint,
+    ) -> WorldPoint {
+        self.0.get(Thing::Body(handle), wide(body.translation()), origin)
+    }
+
+    /// Moves all but the colliders of `ground`. `parameters` are those of a real step.
+    pub fn shift(
+        &mut self,
+        sets: &mut RapierSets,
+        ground: &[ColliderHandle],
+        moved: OriginMove,
+        parameters: &IntegrationParameters,
+    ) {
+        let targets = targets(sets.soft_bodies);
+        let mut things = things(sets, ground);
+        things.extend(targets.iter().map(|&(thing, pose)| (thing, wide(pose.translation))));
+        let mut targets = HashMap::from_iter(targets);
+        for (thing, place) in self.0.shift(things.into_iter(), moved, |place| wide(narrow(place))) {
+            let place = narrow(place);
+            match thing {
+                Thing::Body(handle) => move_body(&mut sets.bodies[handle], place),
+                Thing::Collider(handle) => move_collider(&mut sets.colliders[handle], place, moved),
+                Thing::Particle(handle, index) => {
+                    move_particle(&mut sets.soft_bodies[handle], index, place)
+                }
+                Thing::Target(..) => {
+                    _ = targets.entry(thing).and_modify(|pose| pose.translation = place)
+                }
+            }
+        }
+        // Rapier takes the targets that it finds here for those of the last step.
+        set_targets(sets.soft_bodies, &targets, 0);
+        move_proxies(sets, parameters);
+        set_targets(sets.soft_bodies, &targets, 1);
+    }
+}
+
+fn things(sets: &RapierSets, ground: &[ColliderHandle]) -> Vec<(Thing, DVec3)> {
+    let mut things = Vec::new();
+    for (handle, body) in sets.bodies.iter() {
+        things.push((Thing::Body(handle), wide(body.translation())));
+    }
+    let ground = HashSet::from_iter(ground);
+    for (handle, collider) in sets.colliders.iter() {
+        if collider.parent().is_none() && !ground.contains(&handle) {
+            things.push((Thing::Collider(handle), wide(collider.translation())));
+        }
+    }
+    for (handle, body) in sets.soft_bodies.iter() {
+        let places = body.particle_positions().enumerate();
+        things.extend(places.map(|(index, place)| (Thing::Particle(handle, index), wide(place))));
+    }
+    things
+}
+
+fn targets(soft_bodies: &SoftBodySet) -> Vec<(Thing, Pose)> {
+    let mut targets = Vec::new();
+    for (handle, body) in soft_bodies.iter() {
+        for (index, cluster) in body.live_clusters() {
+            for (when, target) in shape_matching_targets(cluster).into_iter().enumerate() {
+                targets.extend(target.map(|pose| (Thing::Target(handle, index, when), pose)));
+            }
+        }
+    }
+    targets
+}
+
+fn set_targets(soft_bodies: &mut SoftBodySet, targets: &HashMap<Thing, Pose>, when: usize) {
+    for &thing in targets.keys() {
+        if let Thing::Target(handle, index, _) = thing
+            && let Some(cluster) = soft_bodies[handle].cluster_mut(index)
+        {
+            cluster.set_shape_matching_target(
+                targets.get(&Thing::Target(handle, index, when)).copied(),
+            );
+        }
+    }
+}
+
+fn move_body(body: &mut RigidBody, place: Vector) {
+    let to_next = body.next_position().translation - body.translation();
+    body.set_translation(place, false);
+    body.set_next_kinematic_translation(place + to_next);
+}
+
+/// Another terrain stays where it is and gets a new origin of its own. From a far pose, f32 would round
+/// every contact on it.
+fn move_collider(collider: &mut Collider, place: Vector, moved: OriginMove) {
+    match collider.shape().as_shape::<TerrainShape>().filter(|shape| shape.is_whole()) {
+        Some(terrain) => {
+            let shift = wide_rotation(collider.rotation()).inverse() * moved.shift();
+            collider.set_shape(SharedShape::new(terrain.with_origin(terrain.origin() + shift)));
+        }
+        None => collider.set_translation(place),
+    }
+}
+
+fn move_particle(body: &mut SoftBody, index: usize, place: Vector) {
+    let particle = &body.particles()[index];
+    let to_target = particle.kinematic_target().map(|target| target - particle.position());
+    body.set_particle_position(index, place);
+    if let Some(to_target) = to_target {
+        body.set_particle_kinematic_target(index, place + to_target);
+    }
+}
+
+/// Brings the rigid proxies of soft bodies to their particles. Rapier does that only for those that are
+/// awake and enabled, and only after a real step.
+fn move_proxies(sets: &mut RapierSets, parameters: &IntegrationParameters) {
+    let roots = sets.soft_bodies.iter().map(|(_, body)| body.root_body());
+    let roots = Vec::from_iter(roots.map(|root| (root, sets.bodies[root].is_enabled())));
+    for &(root, _) in &roots {
+        sets.bodies[root].wake_up(false);
+        sets.bodies[root].set_enabled(true);
+    }
+    sets.soft_bodies.sync_particle_positions(
+        sets.bodies,
+        sets.colliders,
+        parameters,
+        &mut Vec::new(),
+    );
+    for (root, is_enabled) in roots {
+        sets.bodies[root].set_enabled(is_enabled);
+    }
+}

@@ -1,0 +1,137 @@
+//! Leads the bodies that `hybrid`'s contacts have found buried to the air.
+
+use super::buried::{displace, solid_parts};
+use super::meshes::Stage;
+use super::rapier::prelude::*;
+use super::refresh::refresh;
+use super::shapes::convert::wide;
+use nebula_voxel::WorldPoint;
+
+/// A body this near its goal, in metres, has arrived. The rest is the give of a resting contact.
+const ARRIVED: f64 = 4e-4;
+
+/// A body that has come no nearer for this many steps, as under a heavy load, is left to its contacts again.
+const PATIENCE: u8 = 10;
+
+/// One that has moved farther than this since the last update, in metres, was put somewhere else.
+const MAX_TRAVEL: f64 = 0.3;
+
+/// The most that a step of lifting changes any part of a body's quaternion.
+const MAX_TURN: Real = 0.05;
+
+#[derive(Debug, Default)]
+pub(super) struct Rescuer {
+    /// In order of body.
+    lifts: Vec<Lift>,
+}
+
+/// A body on its way out.
+#[derive(Clone, Copy, Debug)]
+struct Lift {
+    body: RigidBodyHandle,
+    /// Where it is free, with this rotation.
+    goal: WorldPoint,
+    rotation: Rotation,
+    last_position: WorldPoint,
+    /// Steps since it last came nearer.
+    stalled: u8,
+}
+
+impl Rescuer {
+    /// `touched` are the colliders that edits have come near.
+    pub fn update(&mut self, stage: &mut Stage, touched: &[ColliderHandle]) {
+        let buried = reported_bodies(stage);
+        if buried.is_empty() && self.lifts.is_empty() {
+            return;
+        }
+        let mut caged = Vec::from_iter(self.lifts.iter().map(|lift| lift.body));
+        self.lifts.retain_mut(|lift| lift.goes_on(stage, touched));
+        for body in buried {
+            let place = self
+                .lifts
+                .binary_search_by_key(&body.into_raw_parts(), |lift| lift.body.into_raw_parts());
+            if let Err(index) = place
+                && let Some(lift) = Lift::plan(stage, body)
+            {
+                self.lifts.insert(index, lift);
+                caged.push(body);
+            }
+        }
+        self.publish(stage);
+        // Rapier would go on with the last step's contacts, which hold a body where it was going then.
+        for body in caged {
+            let colliders = stage.sets.bodies.get(body).map(RigidBody::colliders);
+            for collider in colliders.unwrap_or_default().to_vec() {
+                refresh(stage.sets, collider);
+            }
+        }
+    }
+
+    /// Tells contacts how far each collider has left to go.
+    fn publish(&self, Stage { sets, shape, frame, settings, .. }: &mut Stage) {
+        let mut plans = Vec::new();
+        for lift in &self.lifts {
+            let body = &mut sets.bodies[lift.body];
+            body.set_vels(RigidBodyVelocity::zero(), true);
+            body.set_rotation(lift.rotation, true);
+            let push = lift.goal - lift.last_position;
+            let parts = solid_parts(frame, settings, body, sets.colliders);
+            plans.extend(parts.map(|(pose, part)| (shape.key_of(part, &pose), push)));
+        }
+        shape.rescues().set_plans(plans);
+    }
+}
+
+impl Lift {
+    /// `None` if the body is trapped, or is soft and has been moved at once.
+    fn plan(stage: &mut Stage, handle: RigidBodyHandle) -> Option<Self> {
+        let Stage { sets, shape, frame, settings, .. } = stage;
+        let body = &sets.bodies[handle];
+        let push = shape.push_out(solid_parts(frame, settings, body, sets.colliders));
+        if body.is_soft_frame() {
+            displace(sets, handle, push.map(|push| frame.pose.rotation * push));
+            return None;
+        }
+        let position = frame.world_point(body.translation());
+        let goal = position + wide(push?);
+        Some(Self {
+            body: handle,
+            goal,
+            rotation: *body.rotation(),
+            last_position: position,
+            stalled: 0,
+        })
+    }
+
+    /// Notes where the body is now. Returns false if it has arrived, or its way no longer holds.
+    fn goes_on(&mut self, stage: &Stage, touched: &[ColliderHandle]) -> bool {
+        let Some(body) = stage.sets.bodies.get(self.body) else { return false };
+        let position = stage.frame.world_point(body.translation());
+        let is_undisturbed = body.is_dynamic()
+            && (position - self.last_position).length() < MAX_TRAVEL
+            && body.rotation().abs_diff_eq(self.rotation, MAX_TURN)
+            && !body.colliders().iter().any(|collider| touched.contains(collider));
+        let [before, now] =
+            [self.last_position, position].map(|place| (self.goal - place).length());
+        self.stalled = if now < before - ARRIVED / 10.0 { 0 } else { self.stalled + 1 };
+        self.last_position = position;
+        is_undisturbed && now > ARRIVED && self.stalled < PATIENCE
+    }
+}
+
+/// The awake bodies that contacts have found buried since the last call, in order.
+fn reported_bodies(Stage { sets, shape, frame, .. }: &Stage) -> Vec<RigidBodyHandle> {
+    let mut bodies = Vec::new();
+    for (key, bounds) in shape.rescues().take_reports() {
+        for (_, collider) in sets.queries().intersect_aabb_conservative(frame.local_box(&bounds)) {
+            let pose = frame.pose.inv_mul(collider.position());
+            if shape.key_of(collider.shape(), &pose).matches(&key) {
+                bodies.extend(collider.parent());
+            }
+        }
+    }
+    bodies.retain(|&body| sets.bodies[body].is_dynamic() && !sets.bodies[body].is_sleeping());
+    bodies.sort_unstable_by_key(|body| body.into_raw_parts());
+    bodies.dedup();
+    bodies
+}

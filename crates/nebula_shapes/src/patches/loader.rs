@@ -1,0 +1,192 @@
+//! Reads bricks into a [`PatchMap`], and joins their pieces into patches.
+
+use super::map::{Brick, Piece, brick_of, bricks_of};
+use super::{Patch, PatchId, PatchMap};
+use crate::regions::RegionId;
+use foldhash::HashMap;
+use nebula_voxel::{IVec3, MaterialId, RegionBounds, Snapshot, Surface, WorldBox};
+use std::sync::Arc;
+
+/// A patch grows to this many metres, or as many voxels. A wider one would turn so far about its own
+/// origin, as a body sees it, that Rapier would never reuse its contacts.
+const MAX_WIDTH: f64 = 64.0;
+
+/// A piece joins a patch only if the two then fill this share of their footprint. Every body over the
+/// rest pays for a pair that it has no use for.
+const LEAST_FILL: f64 = 0.75;
+
+/// What a host must do to a patch's collider.
+#[derive(Debug)]
+pub enum PatchChange {
+    /// Add one.
+    Added(Arc<Patch>, Surface),
+    /// Tell the broad phase of its new bounds.
+    Grown(PatchId),
+    /// Remove it.
+    Emptied(PatchId),
+}
+
+/// Keeps a [`PatchMap`] for the bricks that it is told to load.
+#[derive(Debug)]
+pub struct PatchLoader {
+    map: Arc<PatchMap>,
+    surfaces: Vec<Surface>,
+    /// By material id: its index in `surfaces`. Ids past the end have the last one's.
+    surface_of: Vec<u16>,
+    patches: HashMap<PatchId, Members>,
+    last_id: u64,
+}
+
+#[derive(Debug)]
+struct Members {
+    patch: Arc<Patch>,
+    /// The bounds of each of its pieces.
+    pieces: Vec<RegionBounds>,
+}
+
+impl PatchLoader {
+    /// `None` if all the terrain's materials have one surface.
+    pub fn new(map: Arc<PatchMap>, terrain: &Snapshot) -> Option<Self> {
+        let materials = terrain.materials();
+        let surfaces = materials.surfaces();
+        // One past the table stands for every id that was never set, unless that is water's.
+        let ids = (0..=u16::MAX).take(materials.iter().count().max(MaterialId::WATER.0.into()) + 2);
+        let index_of = |id| {
+            let own = Surface::from(materials.get(MaterialId(id)));
+            surfaces.iter().position(|&surface| surface == own).unwrap_or(0) as u16
+        };
+        let surface_of = ids.map(index_of).collect();
+        let loader = Self { map, surfaces, surface_of, patches: HashMap::default(), last_id: 0 };
+        (loader.surfaces.len() > 1).then_some(loader)
+    }
+
+    /// Reads a brick, or reads it again. Its pieces stay with the patches that they had.
+    pub fn load(&mut self, terrain: &Snapshot, brick: RegionId, changes: &mut Vec<PatchChange>) {
+        let place = brick.to_region_bounds();
+        let old = self.take_out(brick_of(place.min));
+        let mut new = self.read(terrain, &place);
+        if let Brick::Pieces(pieces) = &mut new {
+            for piece in pieces.iter_mut().filter(|piece| piece.surface > 0) {
+                let kept = old.iter().find(|old| old.surface == piece.surface).map(|old| old.owner);
+                let owner = kept.or_else(|| self.patch_beside(terrain, piece));
+                piece.owner = self.join(terrain, owner, piece, changes);
+            }
+        }
+        self.map.write().bricks.insert(brick_of(place.min), new);
+        self.drop_emptied(&old, changes);
+    }
+
+    /// Gives a brick back to the terrain's own collider.
+    pub fn unload(&mut self, brick: RegionId, changes: &mut Vec<PatchChange>) {
+        let old = self.take_out(brick_of(brick.to_region_bounds().min));
+        self.drop_emptied(&old, changes);
+    }
+
+    /// Unloads every brick. The host removes all the colliders.
+    pub fn clear(&mut self) {
+        self.map.write().bricks.clear();
+        self.patches.clear();
+    }
+
+    /// Notes that every loaded brick is as `terrain` has it.
+    pub fn set_current(&self, terrain: &Snapshot) {
+        self.map.write().revision = terrain.revision();
+    }
+
+    fn surface_of(&self, id: MaterialId) -> usize {
+        self.surface_of[usize::from(id.0).min(self.surface_of.len() - 1)].into()
+    }
+
+    fn read(&self, terrain: &Snapshot, place: &RegionBounds) -> Brick {
+        let is_solid = |id| terrain.materials().get(id).solid;
+        if !terrain.brick_may_hold(place.min, |id| is_solid(id) && self.surface_of(id) > 0) {
+            let is_open = !terrain.brick_may_hold(place.min, is_solid);
+            return if is_open { Brick::Pieces(Vec::new()) } else { Brick::Root };
+        }
+        let mut pieces = Vec::<Piece>::new();
+        terrain.visit_exposed_cells(place, |cell, material| {
+            let surface = self.surface_of(material);
+            let index = pieces.iter().position(|piece| piece.surface == surface);
+            let index = index.unwrap_or_else(|| {
+                pieces.push(Piece::new(surface));
+                pieces.len() - 1
+            });
+            pieces[index].insert(cell);
+        });
+        Brick::Pieces(pieces)
+    }
+
+    /// Removes a brick from the map, and its pieces from their patches.
+    fn take_out(&mut self, brick: IVec3) -> Vec<Piece> {
+        let Some(Brick::Pieces(pieces)) = self.map.write().bricks.remove(&brick) else {
+            return Vec::new();
+        };
+        for piece in &pieces {
+            if let Some(members) = self.patches.get_mut(&piece.owner) {
+                members.pieces.retain(|&bounds| bounds != piece.bounds);
+            }
+        }
+        pieces
+    }
+
+    fn drop_emptied(&mut self, pieces: &[Piece], changes: &mut Vec<PatchChange>) {
+        for piece in pieces {
+            if self.patches.get(&piece.owner).is_some_and(|members| members.pieces.is_empty()) {
+                self.patches.remove(&piece.owner);
+                changes.push(PatchChange::Emptied(piece.owner));
+            }
+        }
+    }
+
+    /// A patch of the same surface that touches a piece, and stays compact with it.
+    fn patch_beside(&self, terrain: &Snapshot, piece: &Piece) -> Option<PatchId> {
+        let ownership = self.map.read();
+        let around = piece.bounds.grown(1);
+        let max_cells = MAX_WIDTH / terrain.grid().voxel_size().min(1.0);
+        let suits = |other: &&Piece| {
+            if other.surface != piece.surface || other.bounds.intersection(&around).is_none() {
+                return false;
+            }
+            let members = &self.patches[&other.owner].pieces;
+            let joined = members.iter().fold(piece.bounds, |all, bounds| all.union(bounds));
+            let filled: f64 = members.iter().chain([&piece.bounds]).map(footprint).sum();
+            f64::from(joined.size().max_element()) <= max_cells
+                && filled >= LEAST_FILL * footprint(&joined)
+        };
+        let neighbours = bricks_of(&around).filter_map(|brick| ownership.bricks.get(&brick));
+        neighbours.flat_map(Brick::pieces).find(suits).map(|other| other.owner)
+    }
+
+    /// Adds a piece to a patch, or else to a new one.
+    fn join(
+        &mut self,
+        terrain: &Snapshot,
+        owner: Option<PatchId>,
+        piece: &Piece,
+        changes: &mut Vec<PatchChange>,
+    ) -> PatchId {
+        let id = owner.unwrap_or_else(|| {
+            self.last_id += 1;
+            PatchId(self.last_id)
+        });
+        let members = self
+            .patches
+            .entry(id)
+            .or_insert_with(|| Members { patch: Arc::new(Patch::new(id)), pieces: Vec::new() });
+        members.pieces.push(piece.bounds);
+        let cells = members.pieces.iter().fold(piece.bounds, |all, bounds| all.union(bounds));
+        members.patch.grow_to(terrain.grid().bounding_box(&cells));
+        changes.push(match owner {
+            Some(_) => PatchChange::Grown(id),
+            None => PatchChange::Added(members.patch.clone(), self.surfaces[piece.surface]),
+        });
+        if self.map.is_unused() {
+            self.map.root.grow_to(WorldBox::EMPTY);
+        }
+        id
+    }
+}
+
+fn footprint(cells: &RegionBounds) -> f64 {
+    f64::from(cells.size().x) * f64::from(cells.size().z)
+}

@@ -1,0 +1,100 @@
+//! Where a planet's curved blocks are made flat for one part.
+//!
+//! A block's top is the plane that touches its sphere at a focus. Under a small part, one plane below its
+//! middle is true enough everywhere. A long part has its focus where it comes nearest to each block, and
+//! meets the plane only in a window around that.
+
+use super::part::{Core, Form, Part};
+use super::tolerance::FLUSH;
+use crate::gjk::{self, Vertex};
+use nebula_voxel::DVec3;
+use nebula_voxel::convex::{Block, Fit, closest_on_segment};
+use std::borrow::Cow;
+
+/// The sphere falls at most this far below the plane under a small part, in metres.
+const SMALL_SAG: f64 = 2.0 * FLUSH;
+
+/// The same at the sides of a window. A long part rests at any tilt that leaves its centre of mass over the
+/// window, so this is also how far that may lie too high. With a narrower one it would rock for longer.
+const WINDOW_SAG: f64 = FLUSH / 2.0;
+
+/// A long part is lifted by this many metres to find where it is nearest to a block that it may overlap.
+const LIFT: f64 = 0.25;
+
+/// How far from its focus a plane is `sag` above a sphere.
+fn reach_at(sag: f64, radius: f64) -> f64 {
+    (2.0 * sag * radius).sqrt()
+}
+
+impl<C: Core> Part<C> {
+    /// `block`, made truest where this part can meet it.
+    #[inline(always)]
+    pub fn fit<'b, B: Block>(&self, block: &'b B) -> Cow<'b, B> {
+        block.fitted(|bottom| {
+            let middle = self.bounds.center();
+            if middle.length_squared() < bottom * bottom {
+                Fit { focus: middle, ceiling_drop: self.ceiling_drop() }
+            } else if self.is_small() {
+                Fit { focus: self.focus.unwrap_or(middle), ceiling_drop: 0.0 }
+            } else {
+                Fit { focus: self.focus_on(block), ceiling_drop: 0.0 }
+            }
+        })
+    }
+
+    /// Whether one plane stands for a planet's curve all under it.
+    #[inline]
+    pub fn is_small(&self) -> bool {
+        let middle = self.bounds.center();
+        self.reach_from(middle).powi(4) < (2.0 * SMALL_SAG).powi(2) * middle.length_squared()
+    }
+
+    /// Half the width of the window in which it meets a curved top, unless it is small.
+    #[inline]
+    pub fn window(&self) -> Option<f64> {
+        (!self.is_small()).then(|| reach_at(WINDOW_SAG, self.bounds.center().length()))
+    }
+
+    /// For a long part. Blocks near its deepest point share that focus, and so a normal.
+    #[inline(never)]
+    fn focus_on(&self, block: &impl Block) -> DVec3 {
+        let deepest = self.closest_core_point(DVec3::ZERO);
+        if block.is_within_walls(deepest) {
+            return deepest;
+        }
+        let (up, radius) = deepest.normalize_and_length();
+        let lowest = |direction| {
+            let point = block.curved_support(direction);
+            Vertex { point, offset: self.lowest_core_point(direction) + up * LIFT - point }
+        };
+        let nearest = gjk::closest(lowest, up, 0.0).map(|vertex| vertex.point);
+        let is_apart = |point: &DVec3| {
+            point.reject_from_normalized(up).length() > reach_at(WINDOW_SAG, radius)
+        };
+        nearest.filter(is_apart).unwrap_or(deepest)
+    }
+
+    /// How much sooner it meets a curved ceiling than the plane that touches that over its middle.
+    fn ceiling_drop(&self) -> f64 {
+        let up = self.bounds.center().normalize_or(DVec3::Y);
+        let highest = self.lowest_core_point(-up);
+        let farthest = self.lowest_core_point(-highest.normalize_or(up));
+        farthest.length() - highest.dot(up)
+    }
+
+    fn closest_core_point(&self, point: DVec3) -> DVec3 {
+        match self.core.form() {
+            Form::Point(center) => center,
+            Form::Segment(&[a, b]) => closest_on_segment(point, a, b),
+            Form::Box(core) => core.closest_point(point),
+            Form::Other(core) => {
+                let lowest = |direction| {
+                    let own = core.lowest_point(direction);
+                    Vertex { point: own, offset: own - point }
+                };
+                gjk::closest(lowest, self.bounds.center() - point, 0.0)
+                    .map_or(point, |vertex| vertex.point)
+            }
+        }
+    }
+}
