@@ -70,8 +70,12 @@ impl Site {
         let stock = match &mut lane.digger {
             Digger::Ours(ground) => ground.init(&mut lane.world).map(|()| Vec::new())?,
             Digger::Trimesh(_) => each_chunk(&|chunk| ground.mesh(chunk)),
-            Digger::VoxelChunks => each_chunk(&|chunk| ground.voxels(chunk, CHUNK)),
-            Digger::Voxels => vec![(IVec3::ZERO, ground.voxels(IVec3::ZERO, self.hills.side))],
+            Digger::VoxelChunks => {
+                each_chunk(&|chunk| ground.voxels(RegionBounds::new(chunk, chunk + CHUNK)))
+            }
+            Digger::Voxels => {
+                vec![(IVec3::ZERO, ground.voxels(RegionBounds::new([0; 3], [self.hills.side; 3])))]
+            }
         };
         lane.chunks.extend(
             stock

@@ -36,7 +36,7 @@ pub fn entrants(seed: u32, path: Option<&Path>) -> Result<Vec<Entrant>> {
         .into_iter()
         .filter(|&face| face != Face::PosY)
         .for_each(|face| model.cube.fill(&pen.side(face), MaterialId::ROCK));
-    // Stock colliders have one friction, so ours get one too.
+    // One friction, as the stock colliders have unless both sides are given twelve.
     for (id, material) in model.materials.clone().iter().skip(1) {
         model.materials.set(id, nebula_voxel::Material { friction: 0.5, ..material.clone() })?;
     }
@@ -71,8 +71,12 @@ pub fn entrants(seed: u32, path: Option<&Path>) -> Result<Vec<Entrant>> {
         taken.push(room);
     }
     let stock = |peer: Peer| {
-        Entrant::stock(peer.name(), Role::Rival, scene.clone(), move |terrain| {
-            colliders(peer, terrain, pen)
+        Entrant::stock(peer.name(), Role::Rival, scene.clone(), move |terrain, patchwork| {
+            let of_patch = |(cells, friction)| {
+                let builders = builders(peer, terrain, cells).into_iter();
+                builders.map(move |builder| builder.friction(friction).build())
+            };
+            patchwork.split(pen).into_iter().flat_map(of_patch).collect()
         })
     };
     let peers = Peer::USUAL.map(stock);
@@ -90,15 +94,16 @@ fn merged_boxes(terrain: &Snapshot, chunk: RegionBounds) -> Vec<RegionBounds> {
 }
 
 /// Chunks are cubes here, since the ground has depth.
-fn colliders(peer: Peer, terrain: &Terrain, cells: RegionBounds) -> Vec<Collider> {
+fn builders(peer: Peer, terrain: &Terrain, cells: RegionBounds) -> Vec<ColliderBuilder> {
     let (terrain, shapes) =
         (&terrain.snapshot(), Ground { height: &|_, _| 0, grid: terrain.grid() });
     let chunks = RegionBounds::new(
         cells.min.0.div_euclid(IVec3::splat(CHUNK)),
         cells.max.0.div_euclid(IVec3::splat(CHUNK)) + 1,
     );
-    let chunks =
-        chunks.cells().map(|index| RegionBounds::new(index.0 * CHUNK, (index.0 + 1) * CHUNK));
+    let chunks = chunks.cells().filter_map(|index| {
+        RegionBounds::new(index.0 * CHUNK, (index.0 + 1) * CHUNK).intersection(&cells)
+    });
     let of_chunk = |chunk: RegionBounds| -> Vec<ColliderBuilder> {
         if peer == Peer::Trimesh {
             let faces = terrain.merged_faces(&chunk).into_iter().map(|face| FaceInfo {
@@ -120,11 +125,10 @@ fn colliders(peer: Peer, terrain: &Terrain, cells: RegionBounds) -> Vec<Collider
         }
     };
     match peer {
-        Peer::Voxels => vec![
-            shapes
-                .voxels_of(&Vec::from_iter(solid_cells(terrain, cells).map(|cell| cell.0)))
-                .build(),
-        ],
-        _ => chunks.flat_map(of_chunk).map(|collider| collider.build()).collect(),
+        Peer::Voxels => {
+            let solid = Vec::from_iter(solid_cells(terrain, cells).map(|cell| cell.0));
+            vec![shapes.voxels_of(&solid)]
+        }
+        _ => chunks.flat_map(of_chunk).collect(),
     }
 }

@@ -1,6 +1,7 @@
 //! The ways that a Rapier user can collide with voxel hills today, each in its best form.
 
-use super::hills::Hills;
+use super::hills::{HIGHEST, Hills};
+use super::patchwork::Patchwork;
 use nebula_physics::f32::rapier::parry::shape::{Compound, CompoundFlags};
 use nebula_physics::f32::rapier::prelude::*;
 use nebula_voxel::{Cell, Face, FaceInfo, Grid, IVec3, MaterialId, RegionBounds};
@@ -46,28 +47,49 @@ impl Peer {
             .map(|index| index.0 * CHUNK)
     }
 
-    pub fn colliders(self, hills: &Hills, grid: &Grid) -> Vec<Collider> {
-        let (ground, chunks) =
-            (Ground { height: &|x, z| hills.height(x, z), grid }, Self::chunks(hills));
-        let builders = match self {
-            Self::Plane => vec![ColliderBuilder::new(SharedShape::halfspace(Vector::Y))],
-            Self::Voxels => vec![ground.voxels(IVec3::ZERO, hills.side)],
-            Self::Trimesh => chunks.map(|chunk| ground.mesh(chunk)).collect(),
+    /// Each friction needs colliders of its own, so the ground is cut along the borders of the patches.
+    pub fn colliders(self, hills: &Hills, grid: &Grid, patchwork: Patchwork) -> Vec<Collider> {
+        if self == Self::Plane {
+            return vec![ColliderBuilder::new(SharedShape::halfspace(Vector::Y)).build()];
+        }
+        let ground = Ground { height: &|x, z| hills.height(x, z), grid };
+        let all = RegionBounds::new([0; 3], [hills.side, HIGHEST, hills.side]);
+        let mut colliders = Vec::new();
+        for (patch, friction) in patchwork.split(all) {
+            let builders = self.builders(&ground, patch);
+            colliders
+                .extend(builders.into_iter().map(|builder| builder.friction(friction).build()));
+        }
+        colliders
+    }
+
+    fn builders(self, ground: &Ground, patch: RegionBounds) -> Vec<ColliderBuilder> {
+        let counts = (patch.size() + CHUNK - 1) / CHUNK;
+        let chunks = RegionBounds::new([0; 3], counts.with_y(1)).cells();
+        let chunks = chunks.map(|index| patch.min.0 + index.0 * CHUNK);
+        let faces = |chunk| {
+            let within =
+                |face: FaceInfo| Some(FaceInfo { cells: face.cells.intersection(&patch)?, ..face });
+            Vec::from_iter(ground.faces(chunk).into_iter().filter_map(within))
+        };
+        match self {
+            Self::Plane => Vec::new(),
+            Self::Voxels => vec![ground.voxels(patch)],
+            Self::Trimesh => {
+                chunks.filter_map(|chunk| ground.mesh_of(&faces(chunk), chunk)).collect()
+            }
             Self::Compound => {
-                chunks.map(|chunk| ground.compound_of(ground.boxes(chunk), chunk)).collect()
+                chunks.map(|chunk| ground.compound_of(ground.boxes(faces(chunk)), chunk)).collect()
             }
             Self::Cuboids => {
-                let boxes = chunks.flat_map(|chunk| ground.boxes(chunk));
+                let boxes = chunks.flat_map(|chunk| ground.boxes(faces(chunk)));
                 boxes.map(|(pose, shape)| ColliderBuilder::new(shape).position(pose)).collect()
             }
             Self::ThinFaces => {
-                let faces = chunks.flat_map(|chunk| ground.faces(chunk));
-                vec![ColliderBuilder::compound(
-                    faces.flat_map(|face| ground.plates(face)).collect(),
-                )]
+                let plates = chunks.flat_map(faces).flat_map(|face| ground.plates(face));
+                vec![ColliderBuilder::compound(plates.collect())]
             }
-        };
-        builders.iter().map(ColliderBuilder::build).collect()
+        }
     }
 }
 
@@ -116,8 +138,8 @@ impl Ground<'_> {
         faces
     }
 
-    fn boxes(&self, chunk: IVec3) -> Vec<(Pose, SharedShape)> {
-        let tops = self.faces(chunk).into_iter().filter(|top| top.face == Face::PosY);
+    fn boxes(&self, faces: Vec<FaceInfo>) -> Vec<(Pose, SharedShape)> {
+        let tops = faces.into_iter().filter(|top| top.face == Face::PosY);
         tops.map(|FaceInfo { cells, .. }| {
             self.cuboid(cells.with_layers((cells.max.0.y - CRUST).max(0)..cells.max.0.y))
         })
@@ -179,9 +201,9 @@ impl Ground<'_> {
         })
     }
 
-    /// The square of `side` columns from `corner` on.
-    pub fn voxels(&self, corner: IVec3, side: i32) -> ColliderBuilder {
-        let columns = RegionBounds::new([0; 3], [side, 1, side]).translated(corner).cells();
+    /// The columns of `region`.
+    pub fn voxels(&self, region: RegionBounds) -> ColliderBuilder {
+        let columns = region.with_layers(0..1).cells();
         let cells = Vec::from_iter(columns.flat_map(|Cell(column)| {
             let top = (self.height)(column.x, column.z);
             ((top - CRUST).max(0)..top).map(move |y| column.with_y(y))

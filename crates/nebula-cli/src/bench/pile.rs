@@ -67,10 +67,14 @@ pub fn entrants(seed: u32, file: Option<&Path>) -> Result<Vec<Entrant>> {
         scene.bodies = RegionBounds::new([0; 3], [5, 4, 5]).cells().zip(1..).map(body).collect();
         Scene { steps: 300, ..scene }
     };
-    Ok(vec![
-        Entrant::ours("hybrid", Role::Ours, scene(boxes)),
-        Entrant::stock("voxels", Role::Rival, scene(voxels), move |terrain| {
-            Peer::Voxels.colliders(&hills, terrain.grid())
-        }),
-    ])
+    let stock = |name, role, model: &BodyModel, peer: Peer| {
+        Entrant::stock(name, role, scene(model.clone()), move |terrain, patchwork| {
+            peer.colliders(&hills, terrain.grid(), patchwork)
+        })
+    };
+    let mut entrants = vec![Entrant::ours("hybrid", Role::Ours, scene(boxes.clone()))];
+    entrants.extend(Peer::USUAL.map(|peer| stock(peer.name(), Role::Rival, &boxes, peer)));
+    // Its bodies differ too, so no ratio is taken against it.
+    entrants.push(stock("voxels-bodies", Role::Floor, &voxels, Peer::Voxels));
+    Ok(entrants)
 }

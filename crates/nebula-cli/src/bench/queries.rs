@@ -1,5 +1,6 @@
 //! Rays, shape casts and character moves through Rapier's query pipeline, on the `blocks` hills.
 
+use super::patchwork::Patchwork;
 use super::peers::Peer;
 use super::race::{Row, microseconds};
 use super::scenes::BLOCKS;
@@ -28,7 +29,9 @@ pub struct Queries {
 }
 
 impl Queries {
-    pub fn new(seed: u32, only: &[String]) -> Result<Self> {
+    pub fn new(scene: &str, seed: u32, only: &[String]) -> Result<Self> {
+        let names = Vec::from_iter(["hybrid"].into_iter().chain(Peer::USUAL.map(Peer::name)));
+        super::check_names(scene, only, &names)?;
         let terrain = BLOCKS.scene(seed).terrain();
         let (mut world, mut ground) = (PhysicsWorld::new(), HybridOctreeCollider::new(&terrain));
         ground.init(&mut world)?;
@@ -39,7 +42,7 @@ impl Queries {
             .filter(|peer| only.is_empty() || only.iter().any(|name| name == peer.name()))
         {
             let mut world = PhysicsWorld::new();
-            peer.colliders(&BLOCKS.hills(seed), terrain.grid())
+            peer.colliders(&BLOCKS.hills(seed), terrain.grid(), Patchwork::Plain)
                 .into_iter()
                 .for_each(|collider| _ = world.colliders.insert(collider));
             lanes.push(Lane { name: peer.name(), world, ground: None, times: Vec::new() });

@@ -1,5 +1,6 @@
 //! Runs several set-ups by turns, so that a noisy machine slows them all alike.
 
+use super::patchwork::Patchwork;
 use super::stock::Stock;
 use crate::statistics::percentile;
 use nebula_physics::f32::rapier::prelude::Collider;
@@ -7,6 +8,7 @@ use nebula_scene::f32::Run;
 use nebula_scene::{RunError, Scene, Simulation};
 use nebula_voxel::Terrain;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::rc::Rc;
 use std::time::Instant;
 
 /// Earlier steps are the bodies' fall, and are not counted.
@@ -29,23 +31,31 @@ pub struct Entrant {
     pub role: Role,
     pub scene: Scene,
     /// Stock colliders to use in place of the scene's strategy.
-    peer: Option<Box<Builder>>,
+    peer: Option<Rc<Builder>>,
+    patchwork: Patchwork,
 }
 
-type Builder = dyn Fn(&Terrain) -> Vec<Collider>;
+type Builder = dyn Fn(&Terrain, Patchwork) -> Vec<Collider>;
 
 impl Entrant {
     pub fn ours(name: &str, role: Role, scene: Scene) -> Self {
-        Self { name: name.into(), role, scene, peer: None }
+        Self { name: name.into(), role, scene, peer: None, patchwork: Patchwork::Plain }
     }
 
     pub fn stock(
         name: &str,
         role: Role,
         scene: Scene,
-        colliders: impl Fn(&Terrain) -> Vec<Collider> + 'static,
+        colliders: impl Fn(&Terrain, Patchwork) -> Vec<Collider> + 'static,
     ) -> Self {
-        Self { peer: Some(Box::new(colliders)), ..Self::ours(name, role, scene) }
+        Self { peer: Some(Rc::new(colliders)), ..Self::ours(name, role, scene) }
+    }
+
+    /// The same on ground of twelve frictions.
+    pub fn mixed(&self) -> Self {
+        let mut scene = self.scene.clone();
+        let patchwork = Patchwork::paint(&mut scene);
+        Self { name: self.name.clone(), role: self.role, scene, peer: self.peer.clone(), patchwork }
     }
 }
 
@@ -104,8 +114,6 @@ struct Lane<'a> {
     /// `None` once it has panicked.
     run: Option<Run<'a>>,
     resolve_us: Vec<f64>,
-    /// What the strategy held after start-up.
-    held_mb: f64,
     row: Row,
 }
 
@@ -115,6 +123,7 @@ pub fn race(scene: &str, entrants: &[Entrant]) -> Vec<Row> {
     std::panic::set_hook(Box::new(|_| {}));
     let steps = entrants.iter().map(|entrant| entrant.scene.steps).max().unwrap_or(0);
     let progress = crate::progress::bar("timing", steps);
+    let before = resident_mb();
     let mut lanes = Vec::from_iter(entrants.iter().map(|entrant| Lane::start(scene, entrant)));
     for first in (0..steps).step_by(TURN) {
         lanes.iter_mut().for_each(|lane| lane.take_turn(first >= FIRST_COUNTED));
@@ -122,7 +131,12 @@ pub fn race(scene: &str, entrants: &[Entrant]) -> Vec<Row> {
     }
     std::panic::set_hook(usual_hook);
 
+    let growth = resident_mb().zip(before).map(|(after, before)| after - before);
     let mut rows = Vec::from_iter(lanes.into_iter().map(Lane::finish));
+    // Only a set-up that has the process to itself can be charged for that.
+    if let [only] = &mut rows[..] {
+        only.memory_mb = growth;
+    }
     Row::compare(&mut rows, |index| entrants[index].role == Role::Rival);
     rows
 }
@@ -146,23 +160,19 @@ fn survive<T>(work: impl FnOnce() -> Result<T, RunError>) -> Result<T, String> {
 impl<'a> Lane<'a> {
     fn start(scene: &str, entrant: &'a Entrant) -> Self {
         let mut row = Row { scene: scene.into(), setup: entrant.name.clone(), ..Row::default() };
-        let (before, start) = (resident_mb(), Instant::now());
+        let start = Instant::now();
         let run = survive(|| {
             let mut run = match &entrant.peer {
                 Some(colliders) => Run::on_ground(&entrant.scene, |terrain, _| {
-                    Ok(Box::new(Stock::new(terrain, colliders(terrain))))
+                    Ok(Box::new(Stock::new(terrain, colliders(terrain, entrant.patchwork))))
                 }),
                 None => Run::new(&entrant.scene),
             }?;
             run.step().map(|_| run)
         });
         row.startup_ms = Some(start.elapsed().as_secs_f64() * 1e3);
-        row.memory_mb = resident_mb().zip(before).map(|(after, before)| after - before);
         let run = run.map_err(|message| row.panic = Some(message)).ok();
-        let held_mb = run
-            .as_ref()
-            .map_or(0.0, |run| run.stepper().ground().metrics().memory_bytes as f64 / 1e6);
-        Self { entrant, run, held_mb, resolve_us: Vec::new(), row }
+        Self { entrant, run, resolve_us: Vec::new(), row }
     }
 
     fn take_turn(&mut self, is_counted: bool) {
@@ -180,13 +190,9 @@ impl<'a> Lane<'a> {
             return self.row;
         };
         let counted = report.step_us.get(FIRST_COUNTED..).unwrap_or_default();
-        let Row { scene, setup, startup_ms, memory_mb, .. } = self.row;
-        self.row = Row { startup_ms, memory_mb, ..Row::timed(&scene, &setup, counted) };
+        let Row { scene, setup, startup_ms, .. } = self.row;
+        self.row = Row { startup_ms, ..Row::timed(&scene, &setup, counted) };
         if self.entrant.peer.is_none() {
-            // Our strategies take their memory as they go, so start-up alone would flatter them.
-            let held = report.metrics.memory_bytes as f64 / 1e6;
-            self.row.memory_mb =
-                self.row.memory_mb.map(|at_start| at_start + (held - self.held_mb).max(0.0));
             self.row.metrics = serde_json::to_value(&report.metrics).ok();
             self.row.resolve_us = Some(percentile(&self.resolve_us, 50));
         }

@@ -6,13 +6,14 @@ use super::queries::Queries;
 use super::race::{Entrant, Role, Row, race};
 use super::scenes::{BLOCKS, COARSE, FINE, Layout};
 use super::{
-    Arguments, descent, digging, flight, meshing, model, pile, planets, saves, streaming, threads,
+    Arguments, Frictions, check_names, descent, digging, flight, memory, meshing, model, patchwork,
+    pile, planets, saves, streaming, threads,
 };
 use anyhow::{Result, bail};
 use clap::ValueEnum;
 use nebula_physics::{ChunkedConfig, Strategy};
 use nebula_scene::Scene;
-
+use nebula_voxel::{Material, MaterialId};
 use std::sync::Arc;
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -27,6 +28,10 @@ pub enum Suite {
     Model,
     /// The bodies of `blocks`, at rest but awake.
     Resting,
+    /// `blocks` with one friction, with twelve of which it uses one, and with twelve in patches.
+    Frictions,
+    /// What the set-ups of `coarse`, `blocks` and `fine` hold at the end.
+    Memory,
     /// Rays of 200 m over the hills of `blocks`.
     Rays,
     /// Shape casts of 20 m there.
@@ -66,7 +71,10 @@ impl Suite {
         self.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
     }
 
-    pub fn run(self, &Arguments { seed, ref only, ref model, .. }: &Arguments) -> Result<Vec<Row>> {
+    pub fn run(
+        self,
+        &Arguments { seed, frictions, ref only, ref model, .. }: &Arguments,
+    ) -> Result<Vec<Row>> {
         let scene = self.name();
         let mut entrants = match self {
             Self::Coarse => against_peers(COARSE, seed, &[32.0, 128.0]),
@@ -80,10 +88,12 @@ impl Suite {
             Self::Pile => pile::entrants(seed, model.as_deref())?,
             Self::WorldSize => world_sizes(seed),
             Self::Planet => planets::entrants(seed),
-            Self::Rays => return Queries::new(seed, only)?.rays(&scene),
-            Self::Casts => return Queries::new(seed, only)?.casts(&scene),
-            Self::Moves => return Queries::new(seed, only)?.moves(&scene),
+            Self::Rays => return Queries::new(&scene, seed, only)?.rays(&scene),
+            Self::Casts => return Queries::new(&scene, seed, only)?.casts(&scene),
+            Self::Moves => return Queries::new(&scene, seed, only)?.moves(&scene),
             _ if !only.is_empty() => bail!("{scene} only runs whole"),
+            Self::Frictions => return Ok(race(&scene, &friction_costs(seed))),
+            Self::Memory => return memory::rows(seed),
             Self::Meshing => return meshing::rows(&scene, seed),
             Self::Streaming => return streaming::rows(&scene, seed),
             Self::Saves => return saves::rows(&scene, seed),
@@ -93,12 +103,30 @@ impl Suite {
             Self::Descent => return descent::rows(&scene, seed),
         };
         let names = Vec::from_iter(entrants.iter().map(|entrant| entrant.name.as_str()));
-        if let Some(name) = only.iter().find(|name| !names.contains(&name.as_str())) {
-            bail!("{scene} has no set-up named {name}, only {}", names.join(", "));
-        }
+        check_names(&scene, only, &names)?;
         entrants.retain(|entrant| only.is_empty() || only.contains(&entrant.name));
-        Ok(race(&scene, &entrants))
+        let mut rows = Vec::new();
+        if frictions != Some(Frictions::Mixed) {
+            rows.extend(race(&scene, &entrants));
+        }
+        if frictions != Some(Frictions::One) {
+            let on_ground = entrants.iter().filter(|entrant| entrant.role != Role::Floor);
+            let mixed = Vec::from_iter(on_ground.map(Entrant::mixed));
+            rows.extend(race(&format!("{scene}, mixed"), &mixed));
+        }
+        Ok(rows)
     }
+}
+
+fn friction_costs(seed: u32) -> [Entrant; 3] {
+    let scene = BLOCKS.scene(seed);
+    let mut materials = patchwork::materials();
+    materials.set(MaterialId::ROCK, Material::default()).expect("the default is valid");
+    [
+        Entrant::ours("one", Role::Rival, scene.clone()),
+        Entrant::ours("twelve, unused", Role::Ours, Scene { materials, ..scene.clone() }),
+        Entrant::ours("twelve, in patches", Role::Ours, scene).mixed(),
+    ]
 }
 
 /// The two strategies that load ground around bodies.
@@ -115,7 +143,9 @@ fn on(strategy: Strategy, suffix: &str, scene: &Scene) -> Entrant {
 }
 
 fn stock(peer: Peer, hills: Hills, role: Role, scene: Scene) -> Entrant {
-    Entrant::stock(peer.name(), role, scene, move |terrain| peer.colliders(&hills, terrain.grid()))
+    Entrant::stock(peer.name(), role, scene, move |terrain, patchwork| {
+        peer.colliders(&hills, terrain.grid(), patchwork)
+    })
 }
 
 /// With no kicks, and enough damping for balls to stop.

@@ -5,6 +5,7 @@ use super::race::Row;
 const LEGEND: &str = "\
 Steps are timed whole, on one thread, from step 180 to 600, with the set-ups taking turns.
 Ratio: the fastest stock set-up's median step over this one's, or else the first row's.
+A scene that is `mixed` has twelve frictions. In `memory`, the ratio is to the leanest stock set-up.
 In `flight`, every step counts, start-up runs until the body sleeps, and memory is the cache's.
 In `dig`, a step includes its dig. In `descent`, a step is one frame's selection, and the ratio is of the totals.
 In `rays`, `casts` and `moves`, a step is 1,000 queries.

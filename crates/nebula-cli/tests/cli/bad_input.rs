@@ -87,6 +87,7 @@ fn a_bad_command_names_what_is_wrong_and_loses_nothing() {
         (&["run", "scene.toml", "--trace", "./scene.toml"], "would be overwritten"),
         (&["info", "cut.vox"], "cut.vox: not a valid MagicaVoxel file: it is cut short"),
         (&["bench", "--scene", "coarse", "--only", "magic"], "magic"),
+        (&["bench", "--scene", "rays", "--only", "magic"], "magic"),
     ] {
         let error = program.call(arguments).unwrap_err();
         assert!(error.contains(message), "{error}");

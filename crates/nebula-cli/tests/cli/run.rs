@@ -174,8 +174,15 @@ fn every_bundled_scene_runs_and_its_bodies_settle() {
 
 #[test]
 fn bench_reports_each_set_up_against_the_fastest_stock_one() {
-    let results =
-        Program::with_scene("").json(&["bench", "--scene", "coarse", "--only", "hybrid,voxels"]);
+    let results = Program::with_scene("").json(&[
+        "bench",
+        "--scene",
+        "coarse",
+        "--only",
+        "hybrid,voxels",
+        "--frictions",
+        "one",
+    ]);
     let [ours, stock] = list(&results["rows"]) else { panic!("{results}") };
     let median = |row: &Value| row["median_step_us"].as_f64().unwrap();
     assert_eq!((&ours["setup"], &stock["ratio"]), (&json!("hybrid"), &json!(1.0)));
