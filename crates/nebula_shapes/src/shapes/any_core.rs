@@ -103,11 +103,22 @@ impl AnyCore<'_> {
         )
     }
 
+    fn hull(&self) -> Option<&ConvexPolyhedron> {
+        let shape = self.shape.get();
+        let rounded = || shape.as_round_convex_polyhedron().map(|round| &round.inner_shape);
+        shape.as_convex_polyhedron().or_else(rounded)
+    }
+
+    /// All its corners, if it is a hull.
+    pub fn hull_corners(&self) -> impl Iterator<Item = DVec3> {
+        let corners = self.hull().map_or(&[][..], ConvexPolyhedron::points);
+        corners.iter().map(|&corner| self.placement.point(wide(corner)))
+    }
+
     pub fn lowest_side(&self, direction: DVec3, near: Option<DVec3>) -> Outline {
         let (shape, toward) = (self.shape.get(), self.placement.local_vector(-direction));
         let place = |vertex| self.placement.point(wide(vertex));
-        let rounded = || shape.as_round_convex_polyhedron().map(|round| &round.inner_shape);
-        if let Some(hull) = shape.as_convex_polyhedron().or_else(rounded) {
+        if let Some(hull) = self.hull() {
             hull_face(hull, toward).map(|index| place(hull.points()[index])).collect()
         } else if let Some((core, _)) = shape.as_polygonal_feature_map() {
             let mut feature = PolygonalFeature::default();

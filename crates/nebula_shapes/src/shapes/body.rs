@@ -1,7 +1,7 @@
 //! Any Parry shape, placed in the world, as convex parts.
 
 use super::any_core::{AnyPart, Held};
-use super::convert::{narrow_box, wide, wide_box};
+use super::convert::{narrow, narrow_box, wide, wide_box};
 use super::parry::bounding_volume::Aabb;
 use super::parry::shape::{Cuboid, Shape, TypedShape};
 use super::part::Part;
@@ -15,6 +15,8 @@ pub(super) struct Body<'a> {
     pub shape: &'a dyn Shape,
     pub placement: Placement,
     pub bounds: WorldBox,
+    /// A box around it in its own space, if it is not convex.
+    own_bounds: Option<WorldBox>,
     /// The whole shape, if it is convex.
     pub convex: Option<AnyPart<'a>>,
 }
@@ -23,21 +25,39 @@ impl<'a> Body<'a> {
     /// `None` for a shape that has no convex parts, such as a half-space or another terrain.
     #[inline]
     pub fn new(shape: &'a dyn Shape, placement: Placement) -> Option<Self> {
-        let convex = AnyPart::new(Held::Borrowed(shape), placement);
-        let bounds = match &convex {
-            Some(part) => part.bounds(),
-            None if has_parts(shape) => placement.bounds(&wide_box(&shape.compute_local_aabb())),
-            None => return None,
-        };
-        Some(Self { shape, placement, bounds, convex })
+        Self::within(shape, placement, None)
     }
 
-    /// The box around it along its own axes.
+    /// The same for a shape whose [`tight_bounds`] are known.
+    #[inline]
+    pub fn within(
+        shape: &'a dyn Shape,
+        placement: Placement,
+        tight: Option<WorldBox>,
+    ) -> Option<Self> {
+        let convex = AnyPart::new(Held::Borrowed(shape), placement);
+        let (bounds, own_bounds) = match &convex {
+            Some(part) => (part.bounds(), None),
+            None if has_parts(shape) => {
+                let own = tight.unwrap_or_else(|| wide_box(&shape.compute_local_aabb()));
+                (placement.bounds(&own), Some(own))
+            }
+            None => return None,
+        };
+        Some(Self { shape, placement, bounds, own_bounds, convex })
+    }
+
+    /// A box around it in its own space.
+    pub fn own_bounds(&self) -> WorldBox {
+        self.own_bounds.unwrap_or_else(|| wide_box(&self.shape.compute_local_aabb()))
+    }
+
+    /// That box, where the body is.
     pub fn own_box(&self) -> Part<OrientedBox> {
-        let local = self.shape.compute_local_aabb();
+        let own = self.own_bounds();
         let placement =
-            Placement { translation: self.placement.point(wide(local.center())), ..self.placement };
-        Part::cuboid(&Cuboid::new(local.half_extents()), &placement)
+            Placement { translation: self.placement.point(own.center()), ..self.placement };
+        Part::cuboid(&Cuboid::new(narrow(own.size() / 2.0)), &placement)
     }
 
     /// A lower bound on its distance to a box, which may be rough once it is over `limit`.
@@ -69,6 +89,15 @@ impl<'a> Body<'a> {
             });
         }
     }
+}
+
+/// The true bounds of a `Voxels` shape in its own space. Parry's are padded to whole chunks. This reads every voxel.
+pub(super) fn tight_bounds(shape: &dyn Shape) -> Option<WorldBox> {
+    let voxels = shape.as_voxels()?;
+    let mut filled = voxels.voxels().filter(|voxel| !voxel.state.is_empty()).peekable();
+    filled.peek()?;
+    let centers = WorldBox::enclosing(filled.map(|voxel| wide(voxel.center)));
+    Some(WorldBox::around(centers.center(), (centers.size() + wide(voxels.voxel_size())) / 2.0))
 }
 
 fn has_parts(shape: &dyn Shape) -> bool {
@@ -123,7 +152,7 @@ impl Intruder for Body<'_> {
     }
 
     fn overlap(&self, push: DVec3, blocks: &[impl Block], slop: f64) -> Option<Overlap> {
-        let moved = Self::new(self.shape, self.placement.translated(push))?;
+        let moved = Self::within(self.shape, self.placement.translated(push), self.own_bounds)?;
         blocks.iter().find_map(|block| {
             let mut deepest: Option<Overlap> = None;
             moved.visit_parts(&block.bounding_box(), |_, part| {

@@ -1,7 +1,8 @@
 //! Which bodies are buried, and their way out.
 //!
 //! Contacts push a body out of each block by the shortest way. That is right while one short push
-//! frees it from all of them. If none does, as deep in rock or between two walls, the body is buried.
+//! frees it from all of them. If none does, as deep in rock or between two walls, the body is buried. So is
+//! one that sinks on for all their pushing.
 
 use super::body::Body;
 use super::convert::wide_real;
@@ -40,6 +41,9 @@ impl Allowance {
         let half_extents = || shape.compute_local_aabb().half_extents();
         let thickness = if shape.is_convex() {
             shape.ccd_thickness()
+        } else if let Some(voxels) = shape.as_voxels() {
+            // Their bounds are padded to whole chunks.
+            voxels.voxel_size().min_element() / 2.0
         } else if is_soft(shape) {
             // Cloth has no thickness, and its triangles cut the corners that it hangs over.
             half_extents().max_element() / 4.0
@@ -72,6 +76,31 @@ impl Allowance {
     /// through the underside of the ground.
     pub fn reach(self) -> f64 {
         self.0.max(WEDGED)
+    }
+}
+
+/// Watches an overlap that is past a body's allowance. The solver can lose a thin body that spins fast,
+/// since a push on it only turns it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Sinking {
+    overlap: f64,
+    /// Steps in a row in which it has grown.
+    steps: u8,
+}
+
+impl Sinking {
+    /// A hard landing is over in fewer steps.
+    const STEADY: u8 = 5;
+
+    #[inline]
+    pub fn note(&mut self, overlap: f64) {
+        let has_grown = overlap > self.overlap + FLUSH / 2.0;
+        self.steps = if has_grown { self.steps.saturating_add(1) } else { 0 };
+        self.overlap = overlap;
+    }
+
+    pub fn is_steady(&self) -> bool {
+        self.steps >= Self::STEADY
     }
 }
 

@@ -35,14 +35,20 @@ impl Cage {
         moved < SAME_PLACE
     }
 
-    /// Each side of the body's own box meets one wall, at its four corners.
+    /// Each wall holds the body at four points, on two of its own axes.
     pub fn add_contacts(&self, body: &Body, contacts: &mut impl Contacts) {
-        let own_box = body.own_box().core;
-        for axis in DVec3::AXES.map(|axis| self.goal.rotation * axis) {
-            for normal in [axis, -axis] {
-                for corner in own_box.lowest_face(normal) {
-                    let goal = self.goal.point(body.placement.local_point(corner));
-                    contacts.add(0, normal, corner, (corner - goal).dot(normal));
+        let bounds = body.own_bounds();
+        // At a bar's radius of gyration, a push on one side of its middle does not move the other side. So
+        // the solver settles at once, however thin the body.
+        let arms = bounds.size() / 2.0 / 3f64.sqrt();
+        for axis in 0..3 {
+            let [u, v] = [1, 2].map(|turn| DVec3::AXES[(axis + turn) % 3] * arms);
+            let points = [u, -u, v, -v].map(|arm| bounds.center() + arm);
+            let forward = self.goal.rotation.col(axis);
+            for normal in [forward, -forward] {
+                for local in points {
+                    let point = body.placement.point(local);
+                    contacts.add(0, normal, point, (point - self.goal.point(local)).dot(normal));
                 }
             }
         }

@@ -1,6 +1,6 @@
 //! The points where a convex part meets a block.
 
-use super::part::{Core, Outline, Part};
+use super::part::{Core, Form, Outline, Part};
 use super::tolerance::ALONGSIDE;
 use nebula_voxel::convex::{Block, Plane, Separation, closest_on_segment};
 use nebula_voxel::{DVec3, Face};
@@ -23,6 +23,10 @@ pub(super) fn clip(
     let plane = block.plane(face);
     let slant = if separation.face.is_some() { 1.0 } else { plane.normal.dot(normal).recip() };
     let gap = |point| plane.distance(point) * slant - part.radius;
+    let window = (block.is_curved() && face == Face::PosY).then(|| part.window()).flatten();
+    let is_in_window = |point: DVec3| {
+        window.is_none_or(|reach| point.reject_from_normalized(plane.normal).length() <= reach)
+    };
     part.with_lowest_side(
         normal,
         separation.witness,
@@ -30,9 +34,7 @@ pub(super) fn clip(
         |side| {
             let mut windowed;
             let mut side = side;
-            if let Some(half_width) =
-                (block.is_curved() && face == Face::PosY).then(|| part.window()).flatten()
-            {
+            if let Some(half_width) = window {
                 windowed = [Outline::new(), Outline::new()];
                 side = cut_to_window(side, &plane, half_width, &mut windowed);
             }
@@ -58,6 +60,15 @@ pub(super) fn clip(
                 let corner = corners[chosen.trailing_zeros() as usize];
                 emit(corner - normal * part.radius, gap(corner));
                 chosen &= chosen - 1;
+            }
+            // A hull may have faces so narrow that it rolls onto the next within a step.
+            if let (Form::Other(core), Some(_)) = (part.core.form(), separation.face) {
+                let is_near = |&corner: &DVec3| {
+                    gap(corner) <= reach && is_in_window(corner) && over_face(corner)
+                };
+                for corner in core.hull_corners().filter(is_near) {
+                    emit(corner - normal * part.radius, gap(corner));
+                }
             }
             is_whole
         },

@@ -7,7 +7,7 @@
 //! lost, and the rule needs no knowledge of the grid.
 
 use super::body::Body;
-use super::buried::{Allowance, is_soft};
+use super::buried::{Allowance, Sinking, is_soft};
 use super::cage::Cage;
 use super::clip::clip;
 use super::manifolds::Contacts;
@@ -21,7 +21,7 @@ use super::terrain_shape::TerrainShape;
 use super::tolerance::FLUSH;
 use crate::patches::{Patch, Share};
 use nebula_voxel::convex::{Block, Convex, Plane, Separation};
-use nebula_voxel::{DVec3, Face};
+use nebula_voxel::{DVec3, Face, WorldBox};
 use smallvec::SmallVec;
 
 /// A body and a terrain, and how near they must be for a contact.
@@ -30,6 +30,8 @@ pub(super) struct Encounter<'a> {
     /// The cells of the terrain that this pair is for.
     pub patch: &'a Patch,
     pub shape: &'a dyn Shape,
+    /// Its [tight bounds](super::body::tight_bounds).
+    pub tight_bounds: Option<&'a WorldBox>,
     pub placement: &'a Placement,
     pub prediction: f64,
     /// How far the body has moved since its contacts were last made.
@@ -49,7 +51,11 @@ impl Encounter<'_> {
     /// # Panics
     /// If the shape has no convex parts.
     pub fn body(&self) -> Body<'_> {
-        Body::new(self.shape, *self.placement).expect("the shape was checked")
+        self.try_body().expect("the shape was checked")
+    }
+
+    fn try_body(&self) -> Option<Body<'_>> {
+        Body::within(self.shape, *self.placement, self.tight_bounds.copied())
     }
 }
 
@@ -80,6 +86,7 @@ impl Touch {
 #[derive(Clone)]
 pub(super) struct Pair<B> {
     allowance: Allowance,
+    sinking: Sinking,
     /// While the body is buried.
     cage: Option<Box<Cage>>,
     neighbourhood: Neighbourhood<B>,
@@ -88,7 +95,12 @@ pub(super) struct Pair<B> {
 impl<B: Block> Pair<B> {
     pub fn new(Encounter { terrain, shape, .. }: &Encounter) -> Self {
         let neighbourhood = Neighbourhood::new(terrain.new_account());
-        Self { allowance: Allowance::of(*shape), cage: None, neighbourhood }
+        Self {
+            allowance: Allowance::of(*shape),
+            sinking: Sinking::default(),
+            cage: None,
+            neighbourhood,
+        }
     }
 
     /// Finds the points of the body that are within the prediction distance of the terrain.
@@ -153,7 +165,7 @@ impl<B: Block> Pair<B> {
         encounter: &Encounter,
         contacts: &mut impl Contacts,
     ) -> Result<(), Unsupported> {
-        let body = Body::new(encounter.shape, *encounter.placement).ok_or(Unsupported)?;
+        let body = encounter.try_body().ok_or(Unsupported)?;
         if let Some(part) = body.convex {
             self.collide_convex(encounter, part, contacts);
             return Ok(());
@@ -162,16 +174,16 @@ impl<B: Block> Pair<B> {
         if is_soft {
             contacts.keep_parts_apart();
         }
-        // The parts of a small, rigid body share one plane.
-        let own_box = body.own_box();
-        let focus = (!is_soft && own_box.is_small()).then(|| encounter.focus(&own_box));
+        // The parts under the middle of a rigid body share one plane, on which it lies still.
+        let shared = (!is_soft).then(|| encounter.focus(&body.own_box()));
         let radius = || body.bounds.size().length() / 2.0;
         let reading =
             self.neighbourhood.follow(encounter, &body.bounds, radius, self.cage.is_some());
         let (mut touches, mut parts, prediction) = (Vec::new(), Vec::new(), encounter.prediction);
         for (index, Neighbour { block, .. }) in self.neighbourhood.neighbours.iter().enumerate() {
             body.visit_parts(&block.bounding_box().grown(prediction), |id, part| {
-                let part = Part { focus, ..part.clone() };
+                let part =
+                    Part { focus: shared.filter(|&focus| part.is_near(focus)), ..part.clone() };
                 let separation = part.separation(block, prediction, Need::Contact);
                 if separation.gap <= prediction {
                     touches.push(Touch::new(parts.len(), index, separation));
@@ -207,7 +219,9 @@ impl<B: Block> Pair<B> {
             touches.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
         }
         let overlap = touches.first().map_or(0.0, |deepest| -deepest.separation.gap);
-        let is_in_doubt = overlap > self.allowance.slop(false)
+        let is_deep = overlap > self.allowance.slop(false);
+        self.sinking.note(if is_deep { overlap } else { 0.0 });
+        let is_in_doubt = is_deep
             || reading == Reading::Arrived
             || self.cage.is_some()
             || self.neighbourhood.is_below_cells;
@@ -257,7 +271,7 @@ impl<B: Block> Pair<B> {
         self.cage.is_some()
     }
 
-    /// Whether no push of about the deepest `overlap` frees the body, so that contacts would not.
+    /// Whether contacts would not free the body, given its deepest `overlap`.
     fn is_buried(&self, encounter: &Encounter, overlap: f64, is_placed: bool) -> bool {
         let slop = self.allowance.slop(is_placed);
         if overlap <= slop {
@@ -267,7 +281,7 @@ impl<B: Block> Pair<B> {
         let reach = overlap * 3f64.sqrt();
         let reach = if is_placed { reach.min(self.allowance.reach()) } else { reach };
         let terrain = encounter.terrain.terrain().view();
-        terrain.simple_push(&encounter.body(), reach, slop).is_none()
+        self.sinking.is_steady() || terrain.simple_push(&encounter.body(), reach, slop).is_none()
     }
 }
 

@@ -49,6 +49,12 @@ impl<C: Core> Part<C> {
         self.reach_from(middle).powi(4) < (2.0 * SMALL_SAG).powi(2) * middle.length_squared()
     }
 
+    /// Whether the plane under another point stands for the curve under its middle.
+    pub fn is_near(&self, focus: DVec3) -> bool {
+        let (up, radius) = focus.normalize_and_length();
+        self.bounds.center().reject_from_normalized(up).length() < reach_at(SMALL_SAG, radius)
+    }
+
     /// Half the width of the window in which it meets a curved top, unless it is small.
     #[inline]
     pub fn window(&self) -> Option<f64> {

@@ -1,6 +1,6 @@
 //! Answers Parry's questions about pairs that have a terrain in them.
 
-use super::body::Body;
+use super::body::{Body, tight_bounds};
 use super::cast::{self, Hit, Motion, Stop};
 use super::contacts::{Encounter, Pair};
 use super::convert::{narrow, narrow_real, wide, wide_real};
@@ -16,9 +16,10 @@ use super::parry::shape::Shape;
 use super::placement::Placement;
 use super::proximity::{self, Nearest};
 use super::rigid_motion::RigidMotion;
+use super::tolerance::SLOP;
 use super::{TerrainShape, on_blocks};
 use nebula_voxel::convex::Block;
-use nebula_voxel::{DVec3, Snapshot};
+use nebula_voxel::{DVec3, Snapshot, WorldBox};
 
 /// Handles every pair of a [`TerrainShape`] and a shape with convex parts, in either order, and
 /// answers `Unsupported` for all others. Chain it before the dispatcher that handles those.
@@ -227,7 +228,8 @@ impl QueryDispatcher for TerrainDispatcher {
 #[derive(Clone)]
 struct Workspace<B> {
     /// Where the body was when the manifolds were written.
-    position: DVec3,
+    placement: Placement,
+    tight_bounds: Option<Box<WorldBox>>,
     pair: Pair<B>,
 }
 
@@ -241,24 +243,55 @@ impl<B: Block> WorkspaceData for Workspace<B> {
     }
 }
 
+/// Where a body will be after the next step, if it is only rocking gently.
+///
+/// Rapier holds each normal for a whole step. So on a round body that lies across two edges, the normals lag
+/// behind the motion, and that drives the rocking on for ever. Normals from a step ahead damp it.
+#[inline]
+fn rocking_forecast(last: &Placement, now: &Placement) -> Option<Placement> {
+    const MAX_TURN: f64 = 0.02;
+    let is_gentle = now.translation.distance_squared(last.translation) < SLOP * SLOP
+        && now.rotation.abs_diff_eq(last.rotation, MAX_TURN);
+    is_gentle.then(|| Placement {
+        rotation: now.rotation * last.rotation.transpose() * now.rotation,
+        translation: 2.0 * now.translation - last.translation,
+    })
+}
+
 #[inline]
 fn update_manifolds<B: Block, M: Default, C: Default + Copy>(
-    encounter: &mut Encounter,
+    encounter: Encounter,
     body_first: bool,
     manifolds: &mut Vec<ContactManifold<M, C>>,
     slot: &mut Option<ContactManifoldsWorkspace>,
 ) -> Result<(), Unsupported> {
-    let Encounter { terrain, placement, .. } = *encounter;
-    let position = placement.translation;
+    let Encounter { terrain, shape, placement, .. } = encounter;
     let Some(workspace) = slot.as_mut().and_then(|slot| slot.0.downcast_mut::<Workspace<B>>())
     else {
-        *slot = Some(Workspace::<B> { position, pair: Pair::new(encounter) }.into());
+        let tight_bounds = tight_bounds(shape).map(Box::new);
+        *slot = Some(
+            Workspace::<B> { placement: *placement, tight_bounds, pair: Pair::new(&encounter) }
+                .into(),
+        );
         return update_manifolds::<B, M, C>(encounter, body_first, manifolds, slot);
     };
-    encounter.travel = position - std::mem::replace(&mut workspace.position, position);
-    let frames = Frames { origin: terrain.origin().0, body: placement, body_first };
-    let mut writer = ManifoldWriter::new(manifolds, frames, encounter.travel);
-    let result = workspace.pair.collide(encounter, &mut writer);
+    let last = std::mem::replace(&mut workspace.placement, *placement);
+    let travel = placement.translation - last.translation;
+    let forecast = (manifolds.len() > 1).then(|| rocking_forecast(&last, placement)).flatten();
+    let encounter = Encounter {
+        placement: forecast.as_ref().unwrap_or(placement),
+        travel,
+        tight_bounds: workspace.tight_bounds.as_deref(),
+        ..encounter
+    };
+    let frames = Frames {
+        origin: terrain.origin().0,
+        body: placement,
+        forecast: forecast.as_ref(),
+        body_first,
+    };
+    let mut writer = ManifoldWriter::new(manifolds, frames, travel);
+    let result = workspace.pair.collide(&encounter, &mut writer);
     writer.finish();
     result
 }
@@ -276,7 +309,8 @@ impl<M: Default, C: Default + Copy> PersistentQueryDispatcher<M, C> for TerrainD
         let (terrain, shape, body_first) = sort(g1, g2)?;
         let Some(patch) = terrain.own_patch() else { return Ok(()) };
         let placement = &Placement::of_body(pos12, body_first, terrain.origin().0);
-        let mut encounter = Encounter {
+        let encounter = Encounter {
+            tight_bounds: None,
             terrain,
             patch,
             shape,
@@ -287,7 +321,7 @@ impl<M: Default, C: Default + Copy> PersistentQueryDispatcher<M, C> for TerrainD
         on_blocks!(
             terrain.terrain().grid(),
             update_manifolds < M,
-            C > (&mut encounter, body_first, manifolds, workspace)
+            C > (encounter, body_first, manifolds, workspace)
         )
     }
 

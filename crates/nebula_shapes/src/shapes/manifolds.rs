@@ -29,6 +29,8 @@ pub(super) struct Frames<'a> {
     /// The world position of the terrain shape's origin.
     pub origin: DVec3,
     pub body: &'a Placement,
+    /// Where the body was taken to be when the points were found, if somewhere else.
+    pub forecast: Option<&'a Placement>,
     /// Whether the body is the pair's first shape.
     pub body_first: bool,
 }
@@ -109,7 +111,11 @@ impl<M: Default, C: Default + Copy> Contacts for ManifoldWriter<'_, M, C> {
     #[inline(always)]
     fn add(&mut self, part: u32, normal: DVec3, point: DVec3, gap: f64) {
         let index = self.manifold_for(part, normal);
-        let Frames { origin, body, body_first } = self.frames;
+        let Frames { origin, body, forecast, body_first } = self.frames;
+        let (point, gap) = forecast.map_or((point, gap), |forecast| {
+            let now = body.point(forecast.local_point(point));
+            (now, gap + (now - point).dot(normal))
+        });
         let on_terrain = point - normal * gap - origin;
         let place = |contact: &TrackedContact<C>| {
             wide(if body_first { contact.local_p2 } else { contact.local_p1 })
@@ -188,8 +194,8 @@ fn widest_four<C>(points: &[TrackedContact<C>], normal: Vector) -> [usize; 4] {
     let middle = points.iter().map(|point| point.local_p1).sum::<Vector>() / points.len() as Real;
     let mut pick = |spread: &dyn Fn(&TrackedContact<C>) -> Real| {
         let free = points.iter().enumerate().filter(|(index, _)| taken >> index & 1 == 0);
-        let scores =
-            free.map(|(index, point)| (index, spread(point) / (flush + point.dist - deepest)));
+        let scores = free
+            .map(|(index, point)| (index, spread(point) / (flush / 10.0 + point.dist - deepest)));
         let (best, _) = scores
             .reduce(|best, next| if next.1 > best.1 { next } else { best })
             .unwrap_or_default();

@@ -1,6 +1,6 @@
 //! The terrain as one shape, with its ray and point queries.
 
-use super::body::Body;
+use super::body::{Body, tight_bounds};
 use super::buried::{self, Allowance, Burial};
 use super::convert::{narrow, narrow_box, narrow_real, wide, wide_real};
 use super::parry::bounding_volume::{Aabb, BoundingSphere, BoundingVolume};
@@ -186,8 +186,9 @@ impl TerrainShape {
         &self,
         shapes: impl IntoIterator<Item = (Pose, &'a dyn Shape)>,
     ) -> SmallVec<[Body<'a>; 1]> {
-        let place =
-            |(pose, shape)| Body::new(shape, Placement::of(&pose).translated(self.origin.0));
+        let place = |(pose, shape)| {
+            Body::within(shape, Placement::of(&pose).translated(self.origin.0), tight_bounds(shape))
+        };
         shapes.into_iter().filter_map(place).collect()
     }
 

@@ -138,6 +138,6 @@ fn fault(seed: u64) -> Option<String> {
 fn no_body_ends_in_or_under_the_ground() {
     let seeds = std::env::var("NEBULA_BODIES").unwrap_or("0..1000".into());
     let (first, end) = seeds.split_once("..").unwrap();
-    let faults = Vec::from_iter((first.parse().unwrap()..end.parse().unwrap()).filter_map(fault));
-    assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults.join("\n"));
+    let faults = (first.parse().unwrap()..end.parse().unwrap()).filter_map(fault);
+    assert_eq!(faults.inspect(|fault| println!("{fault}")).count(), 0);
 }
