@@ -134,16 +134,18 @@ impl Description {
     fn world(&mut self, path: &Path) -> Result<()> {
         let file = WorldFile::open_read_only(path)?;
         let nebula_io::Contents { grid, source, edited_bricks, .. } = file.verify()?;
+        let gravity = file.gravity()?;
         let (kind, shape) = grid.radius().map_or(("flat", "a flat world".into()), |radius| {
             ("planet", format!("a planet of radius {radius} m"))
         });
         self.add(
-            &format!("{shape} in {} m voxels, on {source}\n{edited_bricks} edited bricks; every checksum holds\n", grid.voxel_size()),
+            &format!("{shape} in {} m voxels, on {source}\ngravity {gravity} m/s²\n{edited_bricks} edited bricks; every checksum holds\n", grid.voxel_size()),
             [
                 ("kind", json!(kind)),
                 ("radius", json!(grid.radius())),
                 ("voxel_size", json!(grid.voxel_size())),
                 ("source", json!(source.to_string())),
+                ("gravity", json!(gravity)),
                 ("edited_bricks", json!(edited_bricks)),
             ],
         );

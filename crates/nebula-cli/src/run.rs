@@ -4,7 +4,7 @@ use crate::output::{Kind, Output, named};
 use crate::progress;
 use crate::statistics::percentile;
 use anyhow::{Context, Result, bail, ensure};
-use nebula_io::{Fault, WorldFile};
+use nebula_io::{Fault, Save, WorldFile};
 use nebula_physics::Strategy;
 use nebula_scene::{Picture, Report, Scene};
 use serde_json::json;
@@ -88,7 +88,8 @@ pub fn run(arguments: &Arguments) -> Result<String> {
     }
     if let Some(world) = world {
         let how = if world.path().exists() { "over the world in" } else { "to" };
-        world.save_with_progress(&simulation.terrain().snapshot(), progress::share("saving"))?;
+        let save = Save::new(&simulation.terrain().snapshot()).gravity(scene.physics.gravity);
+        world.write_with_progress(&save, progress::share("saving"))?;
         writeln!(notes, "saved     {how} {}", world.path().display())?;
     }
     for output in [trace, picture].into_iter().flatten() {

@@ -147,7 +147,7 @@ impl Game {
             Action::ThrowBall => Ok(self.throw(ColliderBuilder::ball(0.5), "threw a ball")),
             Action::WalkOrFly => self.walk_or_fly(),
             Action::Switch(strategy) => self.switch(strategy),
-            Action::Save => self.saves.save(self.run.terrain()),
+            Action::Save => self.saves.save(self.run.terrain(), self.config.gravity),
             Action::Load => self.load(),
             Action::Quit => return self.has_quit = true,
             Action::ResizeBrush(notches) => {

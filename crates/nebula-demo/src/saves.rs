@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use nebula_scene::Scene;
 use nebula_terrain::Terrain;
-use nebula_terrain::io::WorldFile;
+use nebula_terrain::io::{Save, WorldFile};
 use std::path::PathBuf;
 use std::thread::JoinHandle;
 
@@ -41,13 +41,13 @@ impl Saves {
         self.edits != self.saved_edits
     }
 
-    pub fn save(&mut self, terrain: &Terrain) -> Result<String> {
+    pub fn save(&mut self, terrain: &Terrain, gravity: f64) -> Result<String> {
         self.wait();
         let file = self.file.take().map_or_else(|| WorldFile::create(free_name()), Ok)?;
         let file = self.file.insert(file).clone();
-        let snapshot = terrain.snapshot();
+        let save = Save::new(&terrain.snapshot()).gravity(gravity);
         let thread = std::thread::spawn(move || {
-            file.save(&snapshot)?;
+            file.write(&save)?;
             Ok(format!("saved {}", file.path().display()))
         });
         self.saving = Some(Saving { thread, edits: self.edits });

@@ -1,30 +1,9 @@
 //! Picks the reader for a file.
 
 use crate::heights::{self, geotiff, png, raw, srtm};
-use crate::{Encoding, Error, Fault, Model, WorldFile, minecraft, vox};
-use nebula_voxel::{HeightMap, Source};
-use std::io::Read;
+use crate::read_file::read_file;
+use crate::{Encoding, Error, Fault, Format, Import, Loaded, WorldFile, minecraft, vox};
 use std::path::Path;
-use std::sync::Arc;
-
-/// What a file holds.
-#[derive(Clone, Debug)]
-pub enum Import {
-    /// Cells, with Y up.
-    Model(Model),
-    /// Heights, with their spacing and place. They are in metres if the file says how to get metres.
-    Heights(HeightMap),
-}
-
-impl Import {
-    /// Either kind, as what a terrain is made from.
-    pub fn into_source(self) -> Arc<dyn Source> {
-        match self {
-            Self::Model(model) => Arc::new(model),
-            Self::Heights(heights) => Arc::new(heights),
-        }
-    }
-}
 
 /// What a file does not say about itself.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -51,64 +30,7 @@ impl LoadOptions {
     }
 }
 
-/// What was read of a file, and what was not.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Loaded {
-    /// All that could be read.
-    pub import: Import,
-    /// The damaged chunks and regions of a Minecraft world, which are left as air.
-    pub skipped: Vec<Fault>,
-}
-
-impl Loaded {
-    /// For callers who have no other way to hear of what was skipped.
-    fn log_skipped(self) -> Import {
-        for fault in &self.skipped {
-            log::warn!("skipped the blocks {fault}");
-        }
-        self.import
-    }
-}
-
-/// A kind of file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Format {
-    /// A MagicaVoxel scene.
-    Vox,
-    /// A region of Minecraft Java, 1.13 or later.
-    Mca,
-    /// Little-endian `u16` heights with no header, as `.r16` or `.raw`.
-    R16,
-    /// An SRTM tile: a square of big-endian `i16` heights. [`load`] takes its place from its name.
-    Hgt,
-    /// An SRTM tile in a zip archive.
-    HgtZip,
-    /// An SRTM tile under gzip.
-    HgtGz,
-    /// Heights in any [`Encoding`].
-    Png,
-    /// A TIFF of integer or float heights, with or without GeoTIFF's tags.
-    Tiff,
-}
-
 impl Format {
-    /// The format that a file's extension names, in either case.
-    pub fn of(path: &Path) -> Option<Self> {
-        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
-            "vox" => Some(Self::Vox),
-            "mca" => Some(Self::Mca),
-            "r16" | "raw" => Some(Self::R16),
-            "hgt" => Some(Self::Hgt),
-            "zip" => Some(Self::HgtZip),
-            "gz" if Self::of(&path.with_extension("")) == Some(Self::Hgt) => Some(Self::HgtGz),
-            "png" => Some(Self::Png),
-            "tif" | "tiff" => Some(Self::Tiff),
-            _ => None,
-        }
-    }
-
     /// Reads a file of this format from memory.
     ///
     /// # Errors
@@ -222,13 +144,4 @@ fn read_path(
         None if WorldFile::is_named(path) => Err(Fault::SavedWorld),
         None => Err(Fault::UnknownFormat),
     }
-}
-
-/// Refuses a file of over `limit` bytes before it reads any.
-pub(crate) fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>, Fault> {
-    let length = path.metadata()?.len();
-    Fault::check_limit(length, limit, "bytes")?;
-    let mut bytes = Vec::with_capacity(length as usize);
-    std::fs::File::open(path)?.take(length).read_to_end(&mut bytes)?;
-    Ok(bytes)
 }

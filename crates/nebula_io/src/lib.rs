@@ -9,18 +9,23 @@
 //! ```
 
 mod error;
+mod format;
 mod gltf;
 mod heights;
 mod import;
+mod loaded;
 mod minecraft;
 mod model;
+mod read_file;
 mod vox;
 mod watched;
 mod world;
 
 pub use error::{Error, Fault};
+pub use format::Format;
 pub use gltf::write_glb;
 pub use heights::Encoding;
-pub use import::{Format, Import, LoadOptions, Loaded, load, load_with, load_with_progress};
+pub use import::{LoadOptions, load, load_with, load_with_progress};
+pub use loaded::{Import, Loaded};
 pub use model::Model;
-pub use world::{Contents, WorldFile};
+pub use world::{Contents, Save, TerrainOptions, WorldFile};

@@ -2,7 +2,7 @@
 
 use nebula_cubesphere::ChunkAddress;
 use nebula_voxel::convex::Plane;
-use nebula_voxel::{DVec3, GridPoint, RegionBounds, Snapshot, WorldPoint};
+use nebula_voxel::{DVec3, GridPoint, RegionBounds, Snapshot, WorldPoint, query};
 
 /// A chunk that has some surface, and an upright cylinder around that.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,7 +23,7 @@ impl Chunk {
     /// `None` if the terrain has no such chunk, or no surface in it.
     pub fn new(terrain: &Snapshot, address: ChunkAddress) -> Option<Self> {
         let grid = terrain.grid();
-        let cells = terrain.surface_region(&grid.chunk_cells(address)?)?;
+        let cells = query::surface_region(terrain, &grid.chunk_cells(address)?)?;
         let (min, max) = (cells.corner(0).0, cells.corner(7).0);
         let crown = grid.to_world(GridPoint(min.midpoint(max).with_y(max.y)));
         let (up, corners) = (

@@ -17,10 +17,10 @@
 //! # Ok::<(), nebula_voxel::Error>(())
 //! ```
 
-mod agenda;
 mod chunk;
 mod mesh;
 mod meshing;
+mod review_queue;
 mod selection;
 mod streaming;
 mod viewer;

@@ -3,7 +3,7 @@
 //! A node is split for as long as anything holds it: a viewer that wants it so, or a split node one
 //! level down that it must keep in balance. Counting those holds makes each update local.
 
-use crate::agenda::{Agenda, Due};
+use crate::review_queue::{Due, ReviewQueue};
 use crate::{Chunk, Viewer};
 use foldhash::HashMap;
 use nebula_cubesphere::{ChunkAddress, Forest, QuadNode, Side};
@@ -44,7 +44,7 @@ pub struct Selection {
     viewers: Vec<Viewer>,
     forest: Forest,
     nodes: HashMap<ChunkAddress, Node>,
-    agenda: Agenda,
+    review_queue: ReviewQueue,
     /// On a planet, the radius under which all is solid.
     floor: Option<f64>,
     /// Nodes to look at now.
@@ -65,7 +65,7 @@ impl Selection {
             viewers: Vec::new(),
             forest: Forest::default(),
             nodes: HashMap::default(),
-            agenda: Agenda::default(),
+            review_queue: ReviewQueue::default(),
             floor: None,
             unsure: Vec::new(),
             unwanted: Vec::new(),
@@ -130,7 +130,7 @@ impl Selection {
         self.changes.unloads.clear();
         self.follow_edits();
         self.follow_viewers(viewers);
-        while let Some((due, address)) = self.agenda.next_due() {
+        while let Some((due, address)) = self.review_queue.next_due() {
             self.unsure
                 .extend(self.nodes.get(&address).filter(|node| node.due == due).map(|_| address));
         }
@@ -141,7 +141,7 @@ impl Selection {
         while let Some(address) = self.unwanted.pop() {
             self.release(address);
         }
-        self.agenda.tidy(self.nodes.len(), |due, address| {
+        self.review_queue.tidy(self.nodes.len(), |due, address| {
             self.nodes.get(&address).is_some_and(|node| node.due == due)
         });
         let has_changed = !self.touched.is_empty();
@@ -158,7 +158,7 @@ impl Selection {
         if self.viewers.len() == viewers.clone().count()
             && pairs.clone().all(|(old, new)| old.detail == new.detail)
         {
-            self.agenda
+            self.review_queue
                 .travel(pairs.map(|(old, new)| (new.eye - old.eye).length()).fold(0.0, f64::max));
         } else {
             self.unsure.extend(self.nodes.keys());
@@ -214,8 +214,9 @@ impl Selection {
             margins.fold(f64::INFINITY, f64::min)
         };
         let is_wanted = margin(if node.is_wanted { HYSTERESIS } else { 1.0 }) < 0.0;
-        node.due =
-            self.agenda.add(address, if is_wanted { -margin(HYSTERESIS) } else { margin(1.0) });
+        node.due = self
+            .review_queue
+            .add(address, if is_wanted { -margin(HYSTERESIS) } else { margin(1.0) });
         match (std::mem::replace(&mut node.is_wanted, is_wanted), is_wanted) {
             (false, true) => self.hold(address),
             (true, false) => self.unwanted.push(address),

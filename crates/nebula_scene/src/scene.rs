@@ -194,17 +194,17 @@ impl Scene {
         }
     }
 
-    /// The same for a saved world.
+    /// The same for a saved world, with its materials and gravity.
     ///
     /// # Errors
     /// As [`WorldFile::terrain`].
     pub fn of_world(file: WorldFile) -> Result<Self, nebula_io::Error> {
         let terrain = file.terrain()?.snapshot();
-        let (scene, materials) = (
-            Self::new(terrain.grid().clone(), terrain.source().clone()),
-            terrain.materials().clone(),
-        );
-        Ok(Self { materials, saved: Some((file, terrain)), ..scene })
+        let mut scene = Self::new(terrain.grid().clone(), terrain.source().clone());
+        scene.materials = terrain.materials().clone();
+        scene.physics.gravity = file.gravity()?;
+        scene.saved = Some((file, terrain));
+        Ok(scene)
     }
 
     /// The file to save a run to: a new one, or the one that the scene opened.

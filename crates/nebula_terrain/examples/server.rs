@@ -1,5 +1,5 @@
-//! A headless server with two physics worlds on one planet, each on its own thread, and a client that
-//! replays its edits.
+//! A headless server with two physics worlds on one planet, each on its own thread. One client replays its
+//! edits, and another joins late.
 
 use nebula_terrain::{rapier::prelude::*, *};
 
@@ -41,5 +41,27 @@ fn main() -> Outcome<()> {
             server.surface_height(place.to_direction())
         );
     }
+    join_late(&server)
+}
+
+/// A new client gets the edits so far as one patch, and from then on only what differs.
+fn join_late(server: &Terrain) -> Outcome<()> {
+    let client = moon()?;
+    let at_join = server.snapshot();
+    let welcome = at_join.patch().to_bytes();
+    client.apply_patch(&Patch::from_bytes(&welcome)?)?;
+
+    let place = server.spawn_point(DVec3::Y, 0.0).ok_or("no ground")?;
+    server.apply(&Edit::sphere(place, 2.0, MaterialId::AIR))?;
+    let update = server.snapshot().patch_since(&at_join).to_bytes();
+    client.apply_patch(&Patch::from_bytes(&update)?)?;
+
+    let everywhere = RegionBounds::EVERYWHERE;
+    assert_eq!(client.snapshot().hash_of(&everywhere), server.snapshot().hash_of(&everywhere));
+    println!(
+        "a late client joined with {} bytes, and caught up with {}",
+        welcome.len(),
+        update.len()
+    );
     Ok(())
 }

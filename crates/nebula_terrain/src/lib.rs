@@ -3,10 +3,10 @@
 pub use nebula_cubesphere as cubesphere;
 pub use nebula_mesh as mesh;
 pub use nebula_voxel::{
-    BoxSweep, BrickCells, Cell, Change, Column, Cube, CubeBuilder, DVec3, Edit, EditReport,
-    EditShape, Error, ExactPlaces, F32_REACH, Face, FaceInfo, Flooded, Georeference, Grid,
-    GridPoint, HeightMap, IVec3, LatLon, Level, LocalPoint, Material, MaterialId, Materials,
-    MergedFace, OriginMove, Planet, RayHit, Recipe, RegionBounds, Relief, Revision, Seeded,
+    BoxSweep, BrickCells, Cell, Change, Column, Cube, CubeBuilder, DVec3, Density, Edit,
+    EditReport, EditShape, Error, ExactPlaces, F32_REACH, Face, FaceInfo, Flooded, Georeference,
+    Grid, GridPoint, HeightMap, IVec3, LatLon, Level, LocalPoint, Material, MaterialId, Materials,
+    MergedFace, OriginMove, Patch, Planet, RayHit, Recipe, RegionBounds, Relief, Revision, Seeded,
     Snapshot, Source, Stamp, Surface, Survey, Terrain, TerrainBuilder, Vertical, WorldBox,
     WorldPoint, convex, glam,
 };
@@ -30,6 +30,7 @@ pub use nebula_physics::{
 #[doc = include_str!("../../../docs/physics.md")]
 #[doc = include_str!("../../../docs/planets.md")]
 #[doc = include_str!("../../../docs/editing.md")]
+#[doc = include_str!("../../../docs/multiplayer.md")]
 #[doc = include_str!("../../../docs/strategies.md")]
 #[doc = include_str!("../../../docs/characters.md")]
 #[doc = include_str!("../../../docs/meshes.md")]

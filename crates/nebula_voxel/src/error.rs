@@ -57,6 +57,14 @@ pub enum Error {
         /// The most bricks that are counted.
         limit: usize,
     },
+    /// A patch or a cube is not as it was sent.
+    #[error("the {what} is damaged: {cause}")]
+    Damaged {
+        /// What it was to be.
+        what: &'static str,
+        /// What is wrong with it.
+        cause: &'static str,
+    },
     /// Part of a saved world could not be read. It counts as solid.
     #[error("{cause}; that part of the world counts as solid")]
     Unreadable {

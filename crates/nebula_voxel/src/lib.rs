@@ -13,10 +13,10 @@
 //! # Ok::<(), nebula_voxel::Error>(())
 //! ```
 
-#[doc(hidden)]
-pub mod archive;
+mod archive;
 mod boxes;
 mod brick;
+mod content;
 pub mod convex;
 mod cube;
 mod edit;
@@ -25,40 +25,45 @@ mod face;
 mod faces;
 mod grid;
 mod material;
+mod octree;
 mod origin;
 mod planet;
-mod query;
+#[doc(hidden)]
+pub mod query;
 mod region;
+#[doc(hidden)]
+pub mod saving;
+mod snapshot;
 mod source;
 mod space;
 mod terrain;
 mod window;
 mod world_box;
 
-pub use brick::BrickCells;
+pub use brick::{BrickCells, Density};
 pub use cube::{Cube, CubeBuilder};
-pub use edit::{Edit, EditReport, EditShape, Stamp};
+pub use edit::{Edit, EditReport, EditShape, Patch, Stamp};
 pub use error::Error;
 pub use face::Face;
-pub use faces::{FaceInfo, MergedFace};
+pub use faces::FaceInfo;
 pub use glam::{self, DVec3, IVec3};
 pub use grid::{Grid, Vertical};
 pub use material::{Material, MaterialId, Materials, Surface};
 pub use origin::{ExactPlaces, F32_REACH, OriginMove};
 pub use planet::Planet;
-pub use query::{BoxSweep, RayHit};
+pub use query::{BoxSweep, MergedFace, RayHit};
 pub use region::RegionBounds;
+pub use snapshot::{Revision, Snapshot};
 pub use source::{
     Column, Flooded, Georeference, HeightMap, Level, Recipe, Relief, Seeded, Source, Survey,
 };
 pub use space::{Cell, GridPoint, LatLon, LocalPoint, WorldPoint};
-pub use terrain::{Change, Revision, Snapshot, Terrain, TerrainBuilder};
+pub use terrain::{Change, Terrain, TerrainBuilder};
 pub use world_box::WorldBox;
 
 // For the other crates of this library.
 #[doc(hidden)]
 pub use {
-    faces::take_rectangles,
-    query::{Phase, RayStop},
-    terrain::{CellBlock, Layer},
+    query::{CellBlock, Phase, RayStop, take_rectangles},
+    snapshot::Layer,
 };

@@ -1,7 +1,7 @@
 //! What cells are made of.
 
 use crate::error::Error;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 /// What a cell holds: an index into [`Materials`].
 #[derive(
@@ -20,7 +20,7 @@ impl MaterialId {
 }
 
 /// How a material looks and behaves.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Material {
     /// For people; the library does not read it.
     pub name: String,
@@ -126,6 +126,16 @@ impl Materials {
         Ok(())
     }
 
+    /// Takes from `other` each material that this table has not set.
+    pub fn fill_from(&mut self, other: &Self) {
+        let unset = Self::default();
+        for (id, material) in other.iter() {
+            if self.get(id) == unset.get(id) && material != unset.get(id) {
+                self.set(id, material.clone()).expect("a table holds only valid materials");
+            }
+        }
+    }
+
     /// Each surface that a solid material has, once, in order of id. There is always one, since ids
     /// that were never set have the default.
     pub fn surfaces(&self) -> Vec<Surface> {
@@ -151,5 +161,26 @@ impl Materials {
     /// Every material up to the highest id that was set.
     pub fn iter(&self) -> impl Iterator<Item = (MaterialId, &Material)> {
         (0..=u16::MAX).map(MaterialId).zip(&self.listed)
+    }
+}
+
+/// As a list, from id 1 on.
+impl Serialize for Materials {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.listed[1..].serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Materials {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let listed = Vec::<Material>::deserialize(deserializer)?;
+        if listed.len() > usize::from(u16::MAX) {
+            return Err(de::Error::invalid_length(listed.len(), &"at most 65,535 materials"));
+        }
+        let mut materials = Self::default();
+        for (id, material) in (1..=u16::MAX).zip(listed) {
+            materials.set(MaterialId(id), material).map_err(de::Error::custom)?;
+        }
+        Ok(materials)
     }
 }

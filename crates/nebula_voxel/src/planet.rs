@@ -19,6 +19,11 @@ impl Planet {
     /// The Moon.
     pub const MOON: Self = Self { radius: 1_737_400.0, gravity: -1.62 };
 
+    /// The one of these three that has this radius.
+    pub fn with_radius(radius: f64) -> Option<Self> {
+        [Self::EARTH, Self::MARS, Self::MOON].into_iter().find(|planet| planet.radius == radius)
+    }
+
     /// A grid of its size.
     ///
     /// # Errors

@@ -5,6 +5,9 @@ use crate::{Cell, Face, GridPoint, LocalPoint};
 use glam::{DVec3, IVec3};
 use serde::{Deserialize, Serialize};
 
+/// The deepest octree is 2^this cells on a side, which leaves an `i32` room for arithmetic.
+pub(crate) const MAX_DEPTH: u8 = 29;
+
 /// A box of cells, from `min` up to but not including `max`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct RegionBounds {
@@ -36,7 +39,7 @@ impl RegionBounds {
     /// The cells of `Cube::new(depth)` that a box in the cube's own space overlaps, or `None` if
     /// there are none.
     pub fn from_local_aabb(min: LocalPoint, max: LocalPoint, depth: u8) -> Option<Self> {
-        let side = f64::from(1 << depth.min(crate::Cube::MAX_DEPTH));
+        let side = f64::from(1 << depth.min(MAX_DEPTH));
         let scaled = |point: LocalPoint| point.0.max(DVec3::ZERO).min(DVec3::ONE) * side;
         let region = Self::new(scaled(min).floor().as_ivec3(), scaled(max).ceil().as_ivec3());
         (min.0.cmple(max.0).all() && !region.is_empty()).then_some(region)

@@ -1,31 +1,10 @@
 //! A small box of solid cells, copied into rows of bits so that 64 cells are tested at once.
 
 use crate::brick::{self, Mask};
+use crate::content::Content;
 use crate::{BrickCells, Cell, Face, MaterialId, RegionBounds};
 use arrayvec::ArrayVec;
 use glam::IVec3;
-
-/// What a region holds, as far as a glance shows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Content {
-    /// No cell is solid.
-    Open,
-    /// Every cell is solid, and of this material if one is given.
-    Solid(Option<MaterialId>),
-    /// Anything.
-    Mixed,
-}
-
-impl Content {
-    /// `None` if it is mixed.
-    pub fn is_solid(self) -> Option<bool> {
-        (self != Self::Mixed).then_some(self != Self::Open)
-    }
-
-    pub fn of(material: MaterialId, solid: bool) -> Self {
-        if solid { Self::Solid(Some(material)) } else { Self::Open }
-    }
-}
 
 /// Cells that can be read in bulk.
 pub(crate) trait Voxels {
@@ -74,13 +53,9 @@ impl Window {
                     );
                     voxels.with_solid(&place, |mask| {
                         if !std::ptr::eq(mask, Mask::EMPTY) {
-                            self.copy(
-                                mask,
-                                &RegionBounds::new(
-                                    place.min.0.max(region.min.0),
-                                    place.max.0.min(region.max.0),
-                                ),
-                            );
+                            let min = place.min.0.max(region.min.0);
+                            let max = place.max.0.min(region.max.0);
+                            self.copy(mask, &RegionBounds::new(min, max));
                         }
                     });
                 }

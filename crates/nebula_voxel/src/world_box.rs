@@ -103,7 +103,8 @@ impl WorldBox {
         for axis in 0..3 {
             if velocity[axis] != 0.0 {
                 let (a, b) = (low[axis] / velocity[axis], high[axis] / velocity[axis]);
-                (entry, exit) = (a.min(b).max(entry), a.max(b).min(exit));
+                entry = a.min(b).max(entry);
+                exit = a.max(b).min(exit);
             } else if low[axis] > 0.0 || high[axis] < 0.0 {
                 return f64::INFINITY;
             }

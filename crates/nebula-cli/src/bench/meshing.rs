@@ -47,7 +47,7 @@ pub fn rows(scene: &str, seed: u32) -> Result<Vec<Row>> {
         for slab in slabs.iter().filter_map(|mesh| mesh.key.slab) {
             let min = Cell(chunk.cells.min.0.with_y(slab * CellBlock::SIDE));
             let (voxels, [opaque, clear]) = for_peer(&terrain, min);
-            snapshot.read_block(min, 0, Layer::All, &mut block);
+            nebula_voxel::query::read_block(&snapshot, min, 0, Layer::All, &mut block);
             for _ in 0..ROUNDS {
                 times[0].push(microseconds(|| {
                     theirs.clear();

@@ -4,6 +4,7 @@ mod descent;
 mod digging;
 mod flight;
 mod hills;
+mod late_join;
 mod memory;
 mod meshing;
 mod model;
@@ -14,6 +15,7 @@ mod planets;
 mod queries;
 mod race;
 mod saves;
+mod scattered;
 mod scenes;
 mod stock;
 mod streaming;
@@ -32,7 +34,7 @@ pub struct Arguments {
     /// Prints one JSON object.
     #[arg(long)]
     json: bool,
-    /// Runs these scenes. If left out, all but `model`, and `pile`, whose peer takes minutes.
+    /// Runs these scenes. If left out, all but `model`, and `pile` and `scattered`, which take minutes.
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     scene: Vec<Suite>,
     /// Runs only these set-ups, by the names in the table.
@@ -69,7 +71,7 @@ pub fn run(arguments: &Arguments) -> Result<String> {
         [] => {
             let quick = Suite::value_variants()
                 .iter()
-                .filter(|suite| !matches!(suite, Suite::Pile | Suite::Model));
+                .filter(|suite| !matches!(suite, Suite::Pile | Suite::Model | Suite::Scattered));
             in_own_processes(&Vec::from_iter(quick.copied()), arguments)?
         }
         ref suites => in_own_processes(suites, arguments)?,

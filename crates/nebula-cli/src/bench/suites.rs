@@ -6,8 +6,8 @@ use super::queries::Queries;
 use super::race::{Entrant, Role, Row, race};
 use super::scenes::{BLOCKS, COARSE, FINE, Layout};
 use super::{
-    Arguments, Frictions, check_names, descent, digging, flight, memory, meshing, model, patchwork,
-    pile, planets, saves, streaming, threads,
+    Arguments, Frictions, check_names, descent, digging, flight, late_join, memory, meshing, model,
+    patchwork, pile, planets, saves, scattered, streaming, threads,
 };
 use anyhow::{Result, bail};
 use clap::ValueEnum;
@@ -64,6 +64,10 @@ pub enum Suite {
     Streaming,
     /// Saving 100 edited bricks into an empty world and into one of 100,000, and opening that.
     Saves,
+    /// A million scattered digs, saved as they go, and a tour of them after reopening.
+    Scattered,
+    /// The patch of 61 changed bricks among 4,096: making it, applying it, and a hash to check it.
+    LateJoin,
 }
 
 impl Suite {
@@ -97,6 +101,8 @@ impl Suite {
             Self::Meshing => return meshing::rows(&scene, seed),
             Self::Streaming => return streaming::rows(&scene, seed),
             Self::Saves => return saves::rows(&scene, seed),
+            Self::Scattered => return scattered::rows(&scene, seed),
+            Self::LateJoin => return late_join::rows(&scene, seed),
             Self::Threads => return threads::rows(&scene, seed),
             Self::Dig => return digging::rows(&scene, seed),
             Self::Flight => return flight::rows(&scene, seed),

@@ -130,3 +130,16 @@ fn damage_stops_a_run_at_the_next_update_and_never_shows_a_panic() {
     }
     assert!(at_a_step > 0);
 }
+
+#[test]
+fn a_saved_world_keeps_its_gravity_unless_the_scene_sets_another() {
+    let program = Program::with_scene("steps = 1\n[physics]\ngravity = -2");
+    program.call(&["run", "scene.toml", "--save", "a.nebula"]).unwrap();
+    assert_eq!(program.json(&["info", "a.nebula"])["gravity"], -2.0);
+    let falling =
+        "steps = 60\n[world.source]\nfile = 'a.nebula'\n[[body]]\nball = 1\nposition = [0, 0, 0]";
+    for (physics, gravity) in [("", -2.0), ("[physics]\ngravity = -9.81", -9.81)] {
+        program.write("scene.toml", format!("{falling}\n{physics}").as_bytes());
+        assert!((vector(&program.run()["bodies"][0]["velocity"]).y - gravity).abs() < 0.01);
+    }
+}

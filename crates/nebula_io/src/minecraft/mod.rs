@@ -109,7 +109,7 @@ pub(crate) fn read_world(folder: &Path, progress: &mut dyn FnMut(f64)) -> Result
     for (done, path) in paths.iter().enumerate() {
         let name = path.strip_prefix(folder).unwrap_or(path).display();
         let mut progress = |share| progress((done as f64 + share) / paths.len() as f64);
-        let added = crate::import::read_file(path, MAX_REGION_BYTES)
+        let added = crate::read_file::read_file(path, MAX_REGION_BYTES)
             .and_then(|bytes| importer.add_region(&bytes, Some(path), &mut progress));
         match added {
             Ok(chunks) => skipped.extend(chunks.into_iter().map(|fault| fault.within(&name))),

@@ -103,7 +103,7 @@ impl Entry<'_> {
         let [x, z] =
             [0, 1].map(|axis| i64::from(corner[axis]) * SIDE as i64 + self.place[axis] as i64);
         let name = format!("c.{x}.{z}.mcc");
-        crate::import::read_file(&path.with_file_name(&name), MAX_CHUNK_BYTES)
+        crate::read_file::read_file(&path.with_file_name(&name), MAX_CHUNK_BYTES)
             .map_err(|fault| fault.within(name))
     }
 }

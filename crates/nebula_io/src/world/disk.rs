@@ -69,7 +69,8 @@ impl StorageBackend for Disk {
         let Some(mut scratch) = self.scratch.as_deref().map(Mutex::lock) else {
             return self.file.set_len(len);
         };
-        (scratch.len, scratch.file_len) = (len, scratch.file_len.min(len));
+        scratch.len = len;
+        scratch.file_len = scratch.file_len.min(len);
         scratch
             .writes
             .iter_mut()

@@ -1,59 +1,105 @@
 //! The record that says what a world is. The fields here, and their order, are the format.
+//!
+//! It is a list of named sections, so that a later release can add one without a new format.
 
-use super::heights::{AffineFields, HeightFields, StoredHeights};
+use super::format1;
 use super::records::{self, FIRST_ID, HEADER_ID};
+use super::source::SourceFields;
 use super::store::{Store, damaged};
 use crate::Fault;
-use nebula_voxel::archive::{Archive, Plan, Root};
-use nebula_voxel::glam::DMat3;
-use nebula_voxel::{
-    DVec3, Grid, GridPoint, Material, MaterialId, Materials, Recipe, Seeded, Snapshot,
-};
-use serde::{Deserialize, Serialize};
-use std::sync::Arc;
+use nebula_voxel::saving::Root;
+use nebula_voxel::{Grid, Material, MaterialId, Materials};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 /// Far more ids than any world uses, and far enough from overflow.
 pub(super) const MAX_ID: u64 = 1 << 60;
 
-/// One is the most that makes sense, and each costs a call on every read.
-const MAX_SEAS: u64 = 16;
+/// The first byte of the record. That of format 1 is 0 or 1.
+const MARKER: u8 = 2;
 
-#[derive(Serialize, Deserialize)]
 pub(super) struct Header {
-    pub grid: GridFields,
-    /// From id 1 on: name, colour, friction, restitution, and whether it is solid.
-    materials: Vec<(String, [u8; 3], f64, f64, bool)>,
+    pub grid: Grid,
+    pub materials: Materials,
     pub source: SourceFields,
-    /// What edits have built, and where they have cleared the source away.
-    pub edits: [Root; 2],
+    pub edits: Edits,
     /// The first id that no record has had.
     pub next_id: u64,
     /// When that reaches this, unused records are dropped.
     pub sweep_at: u64,
+    pub kept: Kept,
 }
 
-#[derive(Serialize, Deserialize)]
-pub(super) enum GridFields {
-    Flat { edges: [f64; 9], origin: [f64; 3] },
-    Planet { radius: f64, voxel_size: f64 },
+pub(super) enum Edits {
+    Tree(Root),
+    Format1(format1::Layers),
 }
 
-#[derive(Serialize, Deserialize)]
-pub(super) struct SourceFields {
-    land: Land,
-    /// The levels of the seas over it, from the inside out.
-    seas: Vec<f64>,
+/// What a terrain does not know, and so passes from one save of a world to the next.
+#[derive(Clone, Default)]
+pub(super) struct Kept {
+    /// In m/s² along up.
+    pub gravity: Option<f64>,
+    /// Why parts of the world could not be read when it was upgraded.
+    pub losses: Vec<String>,
+    /// From a later release.
+    unknown: Vec<Section>,
 }
 
-#[derive(Serialize, Deserialize)]
-enum Land {
-    Empty,
-    Level,
-    Seeded { seed: u64, version: u32 },
-    Heights(HeightFields),
-    Cube(Root),
-    Own { name: String, version: u32 },
-    AffineHeights(HeightFields, AffineFields),
+#[derive(Clone, Serialize, Deserialize)]
+struct Section {
+    name: String,
+    /// Whether a release that does not know it has to refuse the world. If not, it keeps the section.
+    is_required: bool,
+    bytes: Vec<u8>,
+}
+
+impl Section {
+    fn new(name: &str, is_required: bool, value: &impl Serialize) -> Self {
+        Self { name: name.into(), is_required, bytes: records::of_value(value) }
+    }
+}
+
+/// The sections that are yet to be read.
+struct Sections(Vec<Section>);
+
+impl Sections {
+    fn optional<T: DeserializeOwned>(&mut self, name: &str) -> Result<Option<T>, Fault> {
+        let Some(index) = self.0.iter().position(|section| section.name == name) else {
+            return Ok(None);
+        };
+        let value = postcard::from_bytes(&self.0.remove(index).bytes);
+        value.map(Some).map_err(|cause| damaged(format!("its header's {name}: {cause}")))
+    }
+
+    fn required<T: DeserializeOwned>(&mut self, name: &str) -> Result<T, Fault> {
+        self.optional(name)?.ok_or_else(|| damaged(format!("its header has no {name}")))
+    }
+
+    fn into_unknown(self) -> Result<Vec<Section>, Fault> {
+        match self.0.iter().find(|section| section.is_required) {
+            Some(Section { name, .. }) => Err(Fault::Unsupported(format!(
+                "it uses {name:?}, which this release does not have; open it with a later release of Nebula Terrain"
+            ))),
+            None => Ok(self.0),
+        }
+    }
+}
+
+/// Name, colour, friction, restitution, and whether it is solid.
+pub(super) type MaterialFields = (String, [u8; 3], f64, f64, bool);
+
+/// `fields` start at id 1.
+pub(super) fn materials_of(fields: Vec<MaterialFields>) -> Result<Materials, Fault> {
+    let mut materials = Materials::default();
+    for (id, (name, color, friction, restitution, solid)) in (1..=u16::MAX).zip(fields) {
+        materials.set(MaterialId(id), Material { name, color, friction, restitution, solid })?;
+    }
+    Ok(materials)
+}
+
+fn fields_of(materials: &Materials) -> Vec<MaterialFields> {
+    let listed = materials.iter().skip(1);
+    listed.map(|(_, m)| (m.name.clone(), m.color, m.friction, m.restitution, m.solid)).collect()
 }
 
 pub(super) fn check_version(what: &'static str, found: u32, known: u32) -> Result<(), Fault> {
@@ -64,9 +110,9 @@ pub(super) fn check_version(what: &'static str, found: u32, known: u32) -> Resul
     }
 }
 
-/// What stands in for cells that cannot be read.
-pub(super) fn solid_material(materials: &Materials) -> MaterialId {
-    (1..=u16::MAX).map(MaterialId).find(|&id| materials.get(id).solid).unwrap_or(MaterialId::ROCK)
+pub(super) fn check_gravity(gravity: Option<f64>) -> Result<(), Fault> {
+    let gravity = gravity.unwrap_or_default();
+    Ok(nebula_voxel::Error::unless(gravity.is_finite(), "gravity", "finite", gravity)?)
 }
 
 impl Header {
@@ -75,125 +121,96 @@ impl Header {
         if store.is_new() {
             return Ok(None);
         }
-        let header: Self = records::read_value(store, HEADER_ID)?;
-        if let Land::Seeded { version, .. }
-        | Land::Heights(HeightFields { version, .. })
-        | Land::AffineHeights(HeightFields { version, .. }, _) = header.source.land
-        {
-            check_version("seeded terrain", version, Seeded::VERSION)?;
-        }
+        Self::from_bytes(&store.read(HEADER_ID)?).map(Some)
+    }
+
+    fn from_bytes(bytes: &[u8]) -> Result<Self, Fault> {
+        let header = match bytes {
+            [MARKER, sections @ ..] => Self::of_sections(records::value_of(HEADER_ID, sections)?)?,
+            _ => format1::header(bytes)?,
+        };
         if !(FIRST_ID..MAX_ID).contains(&header.next_id) {
             return Err(damaged("its count of records is out of range"));
         }
-        Fault::check_limit(header.source.seas.len() as u64, MAX_SEAS, "seas")?;
-        Ok(Some(header))
+        header.source.check()?;
+        check_gravity(header.kept.gravity)?;
+        Ok(header)
     }
 
-    /// Adds the terrain's cubes to `plan`.
-    pub fn of(
-        terrain: &Snapshot,
-        mut recipe: &Recipe,
-        heights: Option<&StoredHeights>,
-        plan: &mut Plan,
-    ) -> Result<Self, Fault> {
-        let (mut seas, version) = (Vec::new(), Seeded::VERSION);
-        let land = loop {
-            break match recipe {
-                Recipe::Sea { land, level } => {
-                    seas.insert(0, *level);
-                    recipe = land;
-                    continue;
-                }
-                Recipe::Empty => Land::Empty,
-                Recipe::Level => Land::Level,
-                Recipe::Seeded(seeded) => Land::Seeded { seed: seeded.seed(), version },
-                Recipe::Heights(map) => {
-                    let fields =
-                        HeightFields::of(map, heights.map_or(0, |heights| heights.first_id))?;
-                    match AffineFields::of(map) {
-                        Some(affine) => Land::AffineHeights(fields, affine),
-                        None => Land::Heights(fields),
-                    }
-                }
-                Recipe::Cube(cube) => Land::Cube(plan.add_cube(cube)),
-                Recipe::Own { name, version } => {
-                    Land::Own { name: name.clone(), version: *version }
-                }
-            };
-        };
-        Fault::check_limit(seas.len() as u64, MAX_SEAS, "seas")?;
-        let fields =
-            |(_, m): (_, &Material)| (m.name.clone(), m.color, m.friction, m.restitution, m.solid);
+    fn of_sections(sections: Vec<Section>) -> Result<Self, Fault> {
+        let mut sections = Sections(sections);
+        let (next_id, sweep_at) = sections.required("ids")?;
         Ok(Self {
-            grid: GridFields::of(terrain.grid()),
-            materials: terrain.materials().iter().skip(1).map(fields).collect(),
-            source: SourceFields { land, seas },
-            edits: plan.add_edits(terrain)?,
-            next_id: plan.next_id(),
-            sweep_at: 0,
+            grid: sections.required("grid")?,
+            materials: materials_of(sections.required("materials")?)?,
+            source: sections.required("source")?,
+            edits: Edits::Tree(sections.required("edits")?),
+            next_id,
+            sweep_at,
+            kept: Kept {
+                gravity: sections.optional("gravity")?,
+                losses: sections.optional("losses")?.unwrap_or_default(),
+                unknown: sections.into_unknown()?,
+            },
         })
     }
 
-    pub fn materials(&self) -> Result<Materials, Fault> {
-        let mut materials = Materials::default();
-        for (id, (name, color, friction, restitution, solid)) in
-            (1..=u16::MAX).zip(self.materials.iter().cloned())
-        {
-            materials
-                .set(MaterialId(id), Material { name, color, friction, restitution, solid })?;
+    /// # Panics
+    /// If it is of format 1, which is never written.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let Edits::Tree(edits) = &self.edits else { panic!("format 1 is never written") };
+        let mut sections = vec![
+            Section::new("grid", true, &self.grid),
+            Section::new("materials", true, &fields_of(&self.materials)),
+            Section::new("source", true, &self.source),
+            Section::new("edits", true, edits),
+            Section::new("ids", true, &(self.next_id, self.sweep_at)),
+        ];
+        if let Some(gravity) = &self.kept.gravity {
+            sections.push(Section::new("gravity", false, gravity));
         }
-        Ok(materials)
+        if !self.kept.losses.is_empty() {
+            sections.push(Section::new("losses", false, &self.kept.losses));
+        }
+        sections.extend_from_slice(&self.kept.unknown);
+        records::of_value(&(MARKER, sections))
     }
 }
 
-impl GridFields {
-    fn of(grid: &Grid) -> Self {
-        match grid.edges() {
-            Some(edges) => Self::Flat {
-                edges: edges.to_cols_array(),
-                origin: grid.to_world(GridPoint(DVec3::ZERO)).0.into(),
-            },
-            None => Self::Planet {
-                radius: grid.radius().unwrap_or_default(),
-                voxel_size: grid.voxel_size(),
-            },
-        }
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::WorldFile;
+    use crate::world::store::{Access, Transaction};
+    use nebula_voxel::{Level, Terrain};
+
+    /// Saves a world, and adds a section to it as a later release would.
+    fn save_with_section(path: &std::path::Path, is_required: bool) {
+        let terrain = Terrain::new(Grid::flat(1.0).unwrap(), Level);
+        WorldFile::replace(path).unwrap().save(&terrain.snapshot()).unwrap();
+        let store = Store::open(path, Access::Write).unwrap();
+        let mut header = Header::read(&store).unwrap().unwrap();
+        header.kept.unknown.push(Section::new("weather", is_required, &77_u8));
+        let records = [(HEADER_ID, header.to_bytes())].into_iter();
+        store.write(&Transaction::default(), records).unwrap();
     }
 
-    pub fn grid(&self) -> Result<Grid, nebula_voxel::Error> {
-        match *self {
-            Self::Flat { edges, origin } => {
-                Grid::sheared(DMat3::from_cols_array(&edges))?.with_origin(origin)
-            }
-            Self::Planet { radius, voxel_size } => Grid::planet(radius, voxel_size),
-        }
-    }
-}
+    #[test]
+    fn an_unknown_section_is_kept_unless_it_is_required() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("world.nebula");
+        save_with_section(&path, false);
+        let file = WorldFile::open(&path).unwrap();
+        file.save(&file.terrain().unwrap().snapshot()).unwrap();
+        let unknown = Header::read(&file.store).unwrap().unwrap().kept.unknown;
+        assert_eq!(
+            (unknown.len(), &*unknown[0].name, &*unknown[0].bytes),
+            (1, "weather", &[77][..])
+        );
+        drop(file);
 
-impl SourceFields {
-    pub fn root(&self) -> Option<Root> {
-        if let Land::Cube(root) = self.land { Some(root) } else { None }
-    }
-
-    /// `heights` caches a height map's samples.
-    pub fn recipe(
-        &self,
-        store: &Store,
-        archive: &Arc<Archive>,
-        solid: MaterialId,
-        heights: &mut Option<StoredHeights>,
-    ) -> Result<Recipe, Fault> {
-        let land = match &self.land {
-            Land::Empty => Recipe::Empty,
-            Land::Level => Recipe::Level,
-            Land::Seeded { seed, .. } => Recipe::Seeded(Seeded::new(*seed)),
-            Land::Heights(fields) => Recipe::Heights(StoredHeights::read(heights, fields, store)?),
-            Land::AffineHeights(fields, affine) => {
-                Recipe::Heights(affine.apply(StoredHeights::read(heights, fields, store)?)?)
-            }
-            Land::Cube(root) => Recipe::Cube(archive.cube(root, solid)?),
-            Land::Own { name, version } => Recipe::Own { name: name.clone(), version: *version },
-        };
-        Ok(self.seas.iter().fold(land, |land, &level| Recipe::Sea { land: Box::new(land), level }))
+        save_with_section(&path, true);
+        let refusal = WorldFile::open(&path).unwrap_err().to_string();
+        assert!(refusal.contains("\"weather\"") && refusal.contains("later release"), "{refusal}");
     }
 }

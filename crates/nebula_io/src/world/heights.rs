@@ -5,7 +5,7 @@ use super::records;
 use super::store::Store;
 use crate::Fault;
 use crate::heights::MAX_SAMPLES;
-use nebula_voxel::{Georeference, HeightMap, LatLon, Recipe, Seeded};
+use nebula_voxel::{Georeference, HeightMap, LatLon, Recipe};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
@@ -33,15 +33,14 @@ impl HeightFields {
             }
             Georeference::Projected { step } => (step, None),
         });
-        let (size, version) = ([map.width() as u32, map.height() as u32], Seeded::VERSION);
         Ok(Self {
             first_id,
-            size,
+            size: [map.width() as u32, map.height() as u32],
             scale: map.scale(),
             spacing: map.spacing().map(|[along, _]| along),
             place,
             seed: map.seed(),
-            version,
+            version: map.version(),
         })
     }
 
@@ -60,7 +59,8 @@ impl HeightFields {
         }
         let mut map = HeightMap::new(width, height, samples)?
             .with_scale(self.scale.0, self.scale.1)?
-            .with_seed(self.seed);
+            .with_seed(self.seed)
+            .with_version(self.version)?;
         if let Some(spacing) = self.spacing {
             map = map.with_sample_spacing(spacing)?;
         }

@@ -27,6 +27,11 @@ pub(super) fn checksum(place: u64, bytes: &[u8]) -> [u8; 4] {
     sum.finalize().to_le_bytes()
 }
 
+fn preamble() -> Vec<u8> {
+    let version = WorldFile::VERSION.to_le_bytes();
+    [&MAGIC[..], &version, &checksum(0, &version)].concat()
+}
+
 fn in_file(offset: u64) -> u64 {
     offset.saturating_add(PREAMBLE + offset / PAGE as u64 * 4)
 }
@@ -46,9 +51,19 @@ fn first_page(offset: u64, length: usize) -> Result<u64, BackendError> {
 impl Pages {
     /// Makes it a file of this format with no pages.
     pub fn clear(&self) -> Result<(), Fault> {
-        let version = WorldFile::VERSION.to_le_bytes();
         self.0.set_len(0)?;
-        Ok(self.0.write(0, &[&MAGIC[..], &version, &checksum(0, &version)].concat())?)
+        Ok(self.0.write(0, &preamble())?)
+    }
+
+    /// Says that the file is of this format, if it does not say so yet.
+    pub fn stamp_version(&self) -> Result<(), Fault> {
+        let mut found = [0; PREAMBLE as usize];
+        self.0.read(0, &mut found)?;
+        if found[..] != preamble() {
+            self.0.write(0, &preamble())?;
+            self.0.sync_data()?;
+        }
+        Ok(())
     }
 
     /// Checks that it is a saved world of a format that can be read.

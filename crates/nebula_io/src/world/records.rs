@@ -2,8 +2,7 @@
 
 use super::store::{Store, damaged};
 use crate::Fault;
-use nebula_voxel::archive::{Link, Shelf};
-use nebula_voxel::{BrickCells, MaterialId};
+use nebula_voxel::saving::{BrickRecord, Link, NodeStore};
 use serde::{Serialize, de::DeserializeOwned};
 use std::sync::Arc;
 
@@ -15,7 +14,11 @@ pub(super) fn of_value(value: &impl Serialize) -> Vec<u8> {
 }
 
 pub(super) fn read_value<T: DeserializeOwned>(store: &Store, id: u64) -> Result<T, Fault> {
-    postcard::from_bytes(&store.read(id)?).map_err(|cause| damaged(format!("record {id}: {cause}")))
+    value_of(id, &store.read(id)?)
+}
+
+pub(super) fn value_of<T: DeserializeOwned>(id: u64, bytes: &[u8]) -> Result<T, Fault> {
+    postcard::from_bytes(bytes).map_err(|cause| damaged(format!("record {id}: {cause}")))
 }
 
 /// The first byte of every number, then the second of every one, and so on, which packs better.
@@ -40,25 +43,6 @@ pub(super) fn read_numbers<const N: usize>(
     Ok((0..count).map(move |index| std::array::from_fn(|plane| planes[plane * count + index])))
 }
 
-pub(super) fn of_brick(cells: &mut BrickCells) -> Vec<u8> {
-    of_numbers(cells.as_mut_slice(), |id| id.0.to_le_bytes())
-}
-
-pub(super) fn read_brick(store: &Store, id: u64) -> Result<BrickCells, Fault> {
-    let mut brick = BrickCells::filled(MaterialId::AIR);
-    let cells = brick.as_mut_slice();
-    let numbers = read_numbers(store, id, cells.len())?;
-    cells
-        .iter_mut()
-        .zip(numbers)
-        .for_each(|(cell, bytes)| *cell = MaterialId(u16::from_le_bytes(bytes)));
-    Ok(brick)
-}
-
-pub(super) fn read_branch(store: &Store, id: u64) -> Result<[Link; 8], Fault> {
-    read_value(store, id)
-}
-
 /// The octree's nodes.
 pub(super) struct Nodes(pub Arc<Store>);
 
@@ -68,12 +52,12 @@ impl Nodes {
     }
 }
 
-impl Shelf for Nodes {
-    fn brick(&self, id: u64) -> Result<BrickCells, String> {
-        read_brick(&self.0, id).map_err(|fault| self.cause(fault))
+impl NodeStore for Nodes {
+    fn brick(&self, id: u64) -> Result<BrickRecord, String> {
+        read_value(&self.0, id).map_err(|fault| self.cause(fault))
     }
 
     fn branch(&self, id: u64) -> Result<[Link; 8], String> {
-        read_branch(&self.0, id).map_err(|fault| self.cause(fault))
+        read_value(&self.0, id).map_err(|fault| self.cause(fault))
     }
 }

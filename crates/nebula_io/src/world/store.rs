@@ -5,13 +5,14 @@ use super::guarded_file::GuardedFile;
 use super::naming;
 use super::pages::{Pages, checksum};
 use crate::Fault;
+use nebula_voxel::saving::IdSet;
 use parking_lot::{Mutex, RwLock, RwLockWriteGuard};
 use redb::{
-    Database, DatabaseError, ReadOnlyDatabase, ReadOnlyTable, ReadableDatabase, ReadableTable,
-    ReadableTableMetadata, TableDefinition,
+    Database, DatabaseError, ReadOnlyDatabase, ReadOnlyTable, ReadTransaction, ReadableDatabase,
+    ReadableTable, ReadableTableMetadata, TableDefinition, TableError, WriteTransaction,
 };
 use same_file::Handle;
-use std::collections::HashSet;
+use std::collections::BTreeMap;
 use std::fs::{File, TryLockError};
 use std::io::ErrorKind;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -21,7 +22,10 @@ use tempfile::TempPath;
 
 const TABLE: TableDefinition<u64, &[u8]> = TableDefinition::new("nebula");
 
-/// Nodes are kept once they are read, so only the store's own index needs a cache.
+/// The game's own records. A world that never had any lacks the table.
+const GAME_TABLE: TableDefinition<&str, &[u8]> = TableDefinition::new("game");
+
+/// The terrain has its own cache of nodes, so only the store's own index needs a cache.
 const CACHE_BYTES: usize = 16 << 20;
 
 /// LZ4 packs no tighter than this.
@@ -33,6 +37,35 @@ pub(super) enum Access {
     Write,
     /// The file is made under another name, and takes its own when it first holds a world.
     New,
+}
+
+/// What one save does besides adding numbered records.
+#[derive(Default)]
+pub(super) struct Transaction<'a> {
+    /// If this is given, all other numbered records are dropped first.
+    pub kept_ids: Option<&'a IdSet>,
+    pub clears_game_records: bool,
+    /// `None` under a key removes that record.
+    pub game_records: Option<&'a BTreeMap<String, Option<Vec<u8>>>>,
+}
+
+impl Transaction<'_> {
+    fn write_game_records(&self, transaction: &WriteTransaction) -> Result<(), redb::Error> {
+        if self.clears_game_records {
+            transaction.delete_table(GAME_TABLE)?;
+        }
+        let Some(records) = self.game_records.filter(|records| !records.is_empty()) else {
+            return Ok(());
+        };
+        let mut table = transaction.open_table(GAME_TABLE)?;
+        for (key, bytes) in records {
+            match bytes {
+                Some(bytes) => table.insert(key.as_str(), &*seal(place_of(key), bytes))?,
+                None => table.remove(key.as_str())?,
+            };
+        }
+        Ok(())
+    }
 }
 
 pub(super) struct Store {
@@ -84,6 +117,20 @@ impl From<redb::BackendError> for Fault {
 /// Checksums keep chance damage from redb, but it may still panic on a file that was crafted.
 fn guarded<T>(work: impl FnOnce() -> Result<T, redb::Error>) -> Result<T, Fault> {
     Ok(catch_unwind(AssertUnwindSafe(work)).map_err(|_| damaged("its index is garbled"))??)
+}
+
+/// What a game record's checksum has in the place of an id.
+fn place_of(key: &str) -> u64 {
+    crc32fast::hash(key.as_bytes()).into()
+}
+
+fn game_table(
+    transaction: &ReadTransaction,
+) -> Result<Option<ReadOnlyTable<&'static str, &'static [u8]>>, TableError> {
+    match transaction.open_table(GAME_TABLE) {
+        Err(TableError::TableDoesNotExist(_)) => Ok(None),
+        other => other.map(Some),
+    }
 }
 
 fn seal(id: u64, bytes: &[u8]) -> Vec<u8> {
@@ -189,26 +236,44 @@ impl Store {
     }
 
     pub fn read(&self, id: u64) -> Result<Vec<u8>, Fault> {
-        self.view(|table| Ok(table.get(id)?.map(|sealed| unseal(id, sealed.value()))))?
-            .ok_or_else(|| damaged(format!("record {id} is missing")))?
-            .ok_or_else(|| damaged(format!("record {id} fails its checksum")))
+        self.view(|all| {
+            Ok(all.open_table(TABLE)?.get(id)?.map(|sealed| unseal(id, sealed.value())))
+        })?
+        .ok_or_else(|| damaged(format!("record {id} is missing")))?
+        .ok_or_else(|| damaged(format!("record {id} fails its checksum")))
     }
 
     /// How many records there are.
     pub fn count(&self) -> Result<u64, Fault> {
-        self.view(|table| Ok(table.len()?))
+        self.view(|all| Ok(all.open_table(TABLE)?.len()?))
+    }
+
+    pub fn game_record(&self, key: &str) -> Result<Option<Vec<u8>>, Fault> {
+        let found = self.view(|all| {
+            let Some(table) = game_table(all)? else { return Ok(None) };
+            Ok(table.get(key)?.map(|sealed| unseal(place_of(key), sealed.value())))
+        })?;
+        let failure = || damaged(format!("the record {key:?} fails its checksum"));
+        found.map(|bytes| bytes.ok_or_else(failure)).transpose()
+    }
+
+    pub fn game_keys(&self) -> Result<Vec<String>, Fault> {
+        self.view(|all| {
+            let Some(table) = game_table(all)? else { return Ok(Vec::new()) };
+            table.iter()?.map(|entry| Ok(entry?.0.value().to_owned())).collect()
+        })
     }
 
     fn view<T>(
         &self,
-        look: impl Fn(ReadOnlyTable<u64, &[u8]>) -> Result<T, redb::Error>,
+        look: impl Fn(&ReadTransaction) -> Result<T, redb::Error>,
     ) -> Result<T, Fault> {
         let attempt = |connection: &Option<Connection>| {
             let transaction = match connection.as_ref().ok_or(redb::Error::PreviousIo)? {
                 Connection::Reading(database) => database.begin_read(),
                 Connection::Writing(database) => database.begin_read(),
             };
-            look(transaction?.open_table(TABLE)?)
+            look(&transaction?)
         };
         match guarded(|| Ok(attempt(&self.database.read())))? {
             // One failure spoils the connection for all, until it is made anew.
@@ -220,10 +285,10 @@ impl Store {
         }
     }
 
-    /// In one transaction, drops the records that are not `kept`, if that is given, and adds `records`.
+    /// Makes `changes` and adds `records`, all at once or not at all.
     pub fn write(
         &self,
-        kept: Option<&HashSet<u64>>,
+        changes: &Transaction,
         records: impl Iterator<Item = (u64, Vec<u8>)>,
     ) -> Result<(), Fault> {
         if self.access == Access::Read {
@@ -243,19 +308,24 @@ impl Store {
                 // After a crash the file then opens at once, with no need to read it all.
                 transaction.set_quick_repair(true);
                 let mut table = transaction.open_table(TABLE)?;
-                if let Some(kept) = kept {
-                    table.retain(|id, _| kept.contains(&id))?;
+                if let Some(kept) = changes.kept_ids {
+                    table.retain(|id, _| kept.contains(id))?;
                 }
                 for (id, bytes) in records {
                     table.insert(id, &*seal(id, &bytes))?;
                 }
                 drop(table);
+                changes.write_game_records(&transaction)?;
                 Ok(transaction.commit()?)
             })
         };
         write()
             .and_then(|()| self.take_name())
-            .inspect_err(|_| _ = self.connect(&mut self.database.write(), false))
+            .inspect_err(|_| _ = self.connect(&mut self.database.write(), false))?;
+        // The header says which format a world has, so the save is whole without this. It is here so that
+        // an earlier release calls the file newer and not damaged, and the next save tries again.
+        _ = self.file.stamp_version();
+        Ok(())
     }
 
     fn take_name(&self) -> Result<(), Fault> {

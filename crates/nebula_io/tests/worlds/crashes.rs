@@ -2,7 +2,7 @@
 
 use crate::samples::*;
 use fastrand::Rng;
-use nebula_io::{Fault, WorldFile};
+use nebula_io::{Fault, Save, WorldFile};
 use nebula_voxel::*;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
@@ -46,8 +46,10 @@ fn a_killed_save_leaves_the_old_or_the_new_world() {
         let file = WorldFile::create(&path).unwrap();
         let terrain = file.terrain().unwrap_or(Terrain::new(Grid::flat(1.0).unwrap(), ()));
         loop {
-            println!("\nsaving {}", advance(&terrain));
-            file.save(&terrain.snapshot()).unwrap();
+            let next = advance(&terrain);
+            println!("\nsaving {next}");
+            file.write(&Save::new(&terrain.snapshot()).record("generation", next.to_le_bytes()))
+                .unwrap();
         }
     }
     let ((_folder, path), mut rng, mut outcomes) = (scratch(), Rng::with_seed(5), [0; 2]);
@@ -62,7 +64,10 @@ fn a_killed_save_leaves_the_old_or_the_new_world() {
         child.kill().and_then(|()| child.wait()).unwrap();
         let last = begun.last().unwrap_or(first);
         let found = if path.exists() {
-            generation(&WorldFile::open(&path).unwrap().terrain().unwrap())
+            let file = WorldFile::open(&path).unwrap();
+            let found = generation(&file.terrain().unwrap());
+            assert_eq!(file.record("generation").unwrap().unwrap(), found.to_le_bytes());
+            found
         } else {
             0
         };
@@ -101,4 +106,46 @@ fn a_full_disk_is_an_error_after_which_the_old_world_is_there_and_saving_works_a
         helper(name, &path, "trap '' XFSZ; ulimit -f 2048;").output().unwrap().status.success()
     );
     assert_eq!(generation(&WorldFile::open(&path).unwrap().terrain().unwrap()), 2);
+}
+
+#[test]
+#[cfg_attr(not(unix), ignore = "it needs a shell")]
+fn a_killed_upgrade_leaves_the_old_or_the_new_world() {
+    let mark = Edit::sphere([0.0, 90.0, 0.0], 20.0, MaterialId(7));
+    if let Ok(path) = std::env::var("NEBULA_VICTIM") {
+        let file = WorldFile::open(&path).unwrap();
+        let terrain = file.terrain().unwrap();
+        terrain.apply(&mark).unwrap();
+        println!("\nsaving");
+        return file.write(&Save::new(&terrain.snapshot()).gravity(-1.0)).unwrap();
+    }
+    let (_folder, path) = scratch();
+    let [.., (name, old, ground), _] = worlds();
+    let new = old.snapshot().to_builder().build();
+    new.apply(&mark).unwrap();
+
+    // Each kill moves the next toward the moment of the commit, however fast the disk is.
+    let mut rng = Rng::with_seed(8);
+    let mut delay = 0.002;
+    let mut outcomes = [0; 2];
+    for _ in 0..100 {
+        std::fs::write(&path, format_1(name)).unwrap();
+        let mut child =
+            helper("a_killed_upgrade_leaves_the_old_or_the_new_world", &path, "").spawn().unwrap();
+        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+        lines.find(|line| line.as_ref().unwrap() == "saving").unwrap().unwrap();
+        std::thread::sleep(Duration::from_secs_f64(delay * (0.5 + rng.f64())));
+        child.kill().and_then(|()| child.wait()).unwrap();
+
+        let file = WorldFile::open(&path).unwrap();
+        file.verify().unwrap();
+        let is_new = file.gravity().unwrap() == -1.0;
+        let found = file.terrain().unwrap();
+        let expected = if is_new { &new } else { &old };
+        assert_same(&found, expected, ground);
+        assert_eq!(found.material_at([0.0, 90.0, 0.0]), expected.material_at([0.0, 90.0, 0.0]));
+        outcomes[usize::from(is_new)] += 1;
+        delay *= if is_new { 0.8 } else { 1.25 };
+    }
+    assert!(outcomes.iter().all(|&count| count >= 5), "{outcomes:?}");
 }

@@ -66,10 +66,10 @@ fn a_file_that_is_in_use_read_only_cut_short_or_newer_is_refused_and_unchanged()
         assert!(refusal(&path).to_string().contains("cut short"), "{length}");
     }
 
-    let sum = crc32fast::hash(&[0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 0, 0]);
-    fs::write(&path, [&whole[..8], &[2, 0, 0, 0], &sum.to_le_bytes(), &whole[16..]].concat())
+    let sum = crc32fast::hash(&[0, 0, 0, 0, 0, 0, 0, 0, 3, 0, 0, 0]);
+    fs::write(&path, [&whole[..8], &[3, 0, 0, 0], &sum.to_le_bytes(), &whole[16..]].concat())
         .unwrap();
-    assert!(matches!(refusal(&path), Fault::Newer { found: 2, known: 1, .. }));
+    assert!(matches!(refusal(&path), Fault::Newer { found: 3, known: 2, .. }));
 }
 
 #[test]
@@ -159,22 +159,21 @@ fn a_brick_that_cannot_be_read_is_solid_is_reported_and_stays_so_after_a_save() 
 #[test]
 fn damage_with_forged_checksums_never_panics_in_the_caller() {
     let ((_folder, path), mut rng) = (scratch(), Rng::with_seed(7));
-    let whole =
-        fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/worlds/format-1/level.nebula"))
-            .unwrap();
-    let places = Vec::from_iter((4116..whole.len()).filter(|&at| !whole[at].is_multiple_of(255)));
-    let is_refused = |_: &u32| {
-        let (mut bytes, at) = (whole.clone(), places[rng.usize(..places.len())]);
-        bytes[at] = rng.u8(..);
-        let number = (at - 16) / 4100;
-        let (page, sum) = bytes[16 + number * 4100..][..4100].split_at_mut(4096);
-        sum.copy_from_slice(
-            &crc32fast::hash(&[&(number as u64).to_le_bytes(), &*page].concat()).to_le_bytes(),
-        );
-        fs::write(&path, bytes).unwrap();
-        WorldFile::open_read_only(&path).and_then(|file| file.verify()).is_err()
-    };
-    assert!((0..1500).filter(is_refused).count() > 100);
+    let [.., (name, terrain, _)] = worlds();
+    save(&path, &terrain);
+    for whole in [format_1(name), fs::read(&path).unwrap()] {
+        let places =
+            Vec::from_iter((4116..whole.len()).filter(|&at| !whole[at].is_multiple_of(255)));
+        let is_refused = |_: &u32| {
+            let mut bytes = whole.clone();
+            let at = places[rng.usize(..places.len())];
+            bytes[at] = rng.u8(..);
+            mend_page_checksum(&mut bytes, at);
+            fs::write(&path, bytes).unwrap();
+            WorldFile::open_read_only(&path).and_then(|file| file.verify()).is_err()
+        };
+        assert!((0..1500).filter(is_refused).count() > 100);
+    }
 }
 
 #[test]

@@ -116,3 +116,17 @@ pub fn assert_same(found: &Terrain, expected: &Terrain, around: WorldPoint) {
 pub fn record_count(path: &Path) -> u64 {
     WorldFile::open_read_only(path).unwrap().verify().unwrap().records
 }
+
+/// The bytes of one of the [`worlds`], as the first release saved it.
+pub fn format_1(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/tests/worlds/format-1/{name}.nebula", env!("CARGO_MANIFEST_DIR")))
+        .unwrap()
+}
+
+/// Makes the page that holds a byte pass its checksum again.
+pub fn mend_page_checksum(bytes: &mut [u8], at: usize) {
+    let number = (at - 16) / 4100;
+    let (page, sum) = bytes[16 + number * 4100..][..4100].split_at_mut(4096);
+    let checked = [&(number as u64).to_le_bytes(), &*page].concat();
+    sum.copy_from_slice(&crc32fast::hash(&checked).to_le_bytes());
+}

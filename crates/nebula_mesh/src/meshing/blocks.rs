@@ -1,6 +1,6 @@
 //! The mesh of a slab of cells.
 
-use super::{Mesher, Plot, Quad};
+use super::{ChunkExtent, Mesher, Quad};
 use crate::mesh::Draft;
 use crate::{ChunkMesh, MeshKey, Vertex};
 use nebula_voxel::{CellBlock, DVec3, Face, Grid, GridPoint, IVec3, Vertical, WorldPoint};
@@ -57,7 +57,7 @@ impl Lattice {
 
 pub(super) fn mesh(
     grid: &Grid,
-    plot: &Plot,
+    extent: &ChunkExtent,
     slab: i32,
     Mesher { block, merger, draft }: &mut Mesher,
 ) -> Option<ChunkMesh> {
@@ -65,19 +65,19 @@ pub(super) fn mesh(
         return None;
     }
     let (min, size) =
-        (plot.cells.min.0.with_y(slab << (plot.level + 5)), CellBlock::SIDE << plot.level);
-    let middle =
-        (min + size / 2).with_y((min.y + size / 2).clamp(plot.cells.min.0.y, plot.cells.max.0.y));
+        (extent.cells.min.0.with_y(slab << (extent.level + 5)), CellBlock::SIDE << extent.level);
+    let middle = (min + size / 2)
+        .with_y((min.y + size / 2).clamp(extent.cells.min.0.y, extent.cells.max.0.y));
     let anchor = grid.to_world(GridPoint(middle.as_dvec3()));
     let (lattice, widest) =
-        (Lattice::new(grid, min, plot.level, anchor), plot.widest_face(grid, middle.y));
+        (Lattice::new(grid, min, extent.level, anchor), extent.widest_face(grid, middle.y));
     merger.ground(block, widest, true).iter().for_each(|quad| lattice.add(draft, quad, quad.face));
     // A wall shows only as a sliver between two levels, which should look like the ground above it.
     merger.walls(block, widest).iter().for_each(|quad| lattice.add(draft, quad, Face::PosY));
     let ground = draft.finish();
     merger.water(block, widest).iter().for_each(|quad| lattice.add(draft, quad, quad.face));
     ChunkMesh::new(
-        MeshKey { address: plot.address, slab: Some(slab) },
+        MeshKey { address: extent.address, slab: Some(slab) },
         anchor,
         ground,
         draft.finish(),

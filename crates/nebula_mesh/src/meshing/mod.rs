@@ -12,7 +12,7 @@ pub use quads::{Quad, QuadMerger};
 use crate::ChunkMesh;
 use crate::mesh::Draft;
 use nebula_cubesphere::ChunkAddress;
-use nebula_voxel::{CellBlock, Grid, Layer, RegionBounds, Snapshot};
+use nebula_voxel::{CellBlock, Grid, Layer, RegionBounds, Snapshot, query};
 use std::ops::Range;
 
 /// From this level on, ground whose source has a relief is drawn as that, and not as blocks.
@@ -34,7 +34,7 @@ pub struct Mesher {
 
 /// A chunk's place in its grid.
 #[derive(Clone, Copy)]
-pub(crate) struct Plot {
+pub(crate) struct ChunkExtent {
     pub address: ChunkAddress,
     /// Through all layers.
     pub cells: RegionBounds,
@@ -42,7 +42,7 @@ pub(crate) struct Plot {
     pub level: u8,
 }
 
-impl Plot {
+impl ChunkExtent {
     pub fn new(grid: &Grid, address: ChunkAddress) -> Option<Self> {
         Some(Self {
             address,
@@ -84,30 +84,31 @@ impl Mesher {
         address: ChunkAddress,
         wanted: Range<i32>,
     ) -> Vec<ChunkMesh> {
-        let Some(plot) = Plot::new(terrain.grid(), address) else { return Vec::new() };
+        let Some(extent) = ChunkExtent::new(terrain.grid(), address) else { return Vec::new() };
         let relief =
-            (plot.level >= FIRST_RELIEF_LEVEL).then(|| terrain.relief(plot.level)).flatten();
+            (extent.level >= FIRST_RELIEF_LEVEL).then(|| terrain.relief(extent.level)).flatten();
         let layer = if relief.is_some() { Layer::Built } else { Layer::All };
         let mut meshes = Vec::from_iter(relief.and_then(|(region, columns)| {
-            relief::mesh(terrain, &plot, &region, columns, &mut self.draft)
+            relief::mesh(terrain, &extent, &region, columns, &mut self.draft)
         }));
 
         // Most of the column is rock or sky, and cutting it around the surface shows that soonest.
-        let (all, mut pending) = (plot.slabs(), Vec::new());
-        let surface = (layer == Layer::All).then(|| terrain.surface_region(&plot.cells)).flatten();
+        let (all, mut pending) = (extent.slabs(), Vec::new());
+        let surface =
+            (layer == Layer::All).then(|| query::surface_region(terrain, &extent.cells)).flatten();
         let cuts = surface.map_or([all.start; 2], |cells| {
-            [plot.slab_of(cells.min.0.y - 2 * plot.margin()), plot.slab_of(cells.max.0.y) + 1]
+            [extent.slab_of(cells.min.0.y - 2 * extent.margin()), extent.slab_of(cells.max.0.y) + 1]
         });
         let ends = [all.end, cuts[1], cuts[0], all.start]
             .map(|end| end.clamp(all.start, all.end).clamp(wanted.start, wanted.end));
         pending.extend(ends.windows(2).map(|ends| ends[1]..ends[0]));
         while let Some(slabs) = pending.pop() {
-            let layers = plot
+            let layers = extent
                 .cells
-                .with_layers(slabs.start << (plot.level + 5)..slabs.end << (plot.level + 5));
+                .with_layers(slabs.start << (extent.level + 5)..slabs.end << (extent.level + 5));
             if layers
-                .intersection(&plot.cells)
-                .is_none_or(|cells| terrain.is_featureless(&cells, plot.margin(), layer))
+                .intersection(&extent.cells)
+                .is_none_or(|cells| query::is_featureless(terrain, &cells, extent.margin(), layer))
             {
                 continue;
             }
@@ -115,8 +116,8 @@ impl Mesher {
                 let middle = slabs.start + slabs.len() as i32 / 2;
                 pending.extend([middle..slabs.end, slabs.start..middle]);
             } else {
-                terrain.read_block(layers.min, plot.level, layer, &mut self.block);
-                meshes.extend(blocks::mesh(terrain.grid(), &plot, slabs.start, self));
+                query::read_block(terrain, layers.min, extent.level, layer, &mut self.block);
+                meshes.extend(blocks::mesh(terrain.grid(), &extent, slabs.start, self));
             }
         }
         meshes

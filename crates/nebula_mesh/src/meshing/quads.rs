@@ -164,7 +164,8 @@ impl QuadMerger {
             });
             let used = (0..SIDE).fold(0, |bits, z| bits | u32::from(rows[z] != 0) << z);
             if axis == 1 {
-                (self.planes[y], self.used[y]) = (rows, used);
+                self.planes[y] = rows;
+                self.used[y] = used;
                 continue;
             }
             for z in set_bits(used) {
@@ -185,7 +186,9 @@ impl QuadMerger {
         let (face, order) = (Face::ALL[FACE], axes(Face::ALL[FACE]));
         let place = |plane: usize, row: usize, bit: usize| {
             let mut cell = [0; 3];
-            (cell[order[0]], cell[order[1]], cell[order[2]]) = (plane, row, bit);
+            cell[order[0]] = plane;
+            cell[order[1]] = row;
+            cell[order[2]] = bit;
             cell
         };
         let key = |plane: usize, row: usize, bit: usize| {

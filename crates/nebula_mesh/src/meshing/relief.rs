@@ -1,10 +1,10 @@
 //! The mesh of a far chunk, through the true heights of its source.
 
-use super::Plot;
+use super::ChunkExtent;
 use crate::mesh::Draft;
 use crate::{ChunkMesh, MeshKey, Vertex};
 use nebula_voxel::{
-    Column, DVec3, Face, GridPoint, MaterialId, RegionBounds, Relief, Snapshot, WorldPoint,
+    Column, DVec3, Face, GridPoint, MaterialId, RegionBounds, Relief, Snapshot, WorldPoint, query,
     take_rectangles,
 };
 
@@ -116,7 +116,8 @@ impl Field {
             if let Some(sea) =
                 columns.iter().find_map(|column| column.sea.filter(|&sea| sea > column.ground))
             {
-                (wet[z], level) = (wet[z] | 1 << x, sea);
+                wet[z] |= 1 << x;
+                level = sea;
             }
         }
         let mut known = [[None; 33]; 33];
@@ -149,14 +150,14 @@ impl Field {
 /// `region` holds the source's cells, and `column` gives their relief.
 pub(super) fn mesh(
     terrain: &Snapshot,
-    plot: &Plot,
+    extent: &ChunkExtent,
     region: &RegionBounds,
     mut column: Relief,
     draft: &mut Draft,
 ) -> Option<ChunkMesh> {
-    let (grid, size, own) = (terrain.grid(), 1 << plot.level, plot.cells.intersection(region)?);
-    let (first, last) = (own.min.0 >> plot.level << plot.level, own.max.0);
-    let cells = [0, 2].map(|axis| ((last[axis] - first[axis] + size - 1) >> plot.level) as usize);
+    let (grid, size, own) = (terrain.grid(), 1 << extent.level, extent.cells.intersection(region)?);
+    let (first, last) = (own.min.0 >> extent.level << extent.level, own.max.0);
+    let cells = [0, 2].map(|axis| ((last[axis] - first[axis] + size - 1) >> extent.level) as usize);
     let middle = own.corner(0).0.midpoint(own.corner(7).0);
     let anchor: WorldPoint =
         grid.to_world(GridPoint(middle.with_y(column(&grid.vertical(GridPoint(middle))).ground)));
@@ -174,8 +175,9 @@ pub(super) fn mesh(
     let field = Field { points: points.collect(), cells };
 
     // The walls reach under all that a neighbour can show, caves included.
-    let near =
-        grid.grown(&own, plot.margin()).filter_map(|columns| terrain.surface_region(&columns));
+    let near = grid
+        .grown(&own, extent.margin())
+        .filter_map(|columns| query::surface_region(terrain, &columns));
     let lowest = field
         .points
         .iter()
@@ -189,6 +191,6 @@ pub(super) fn mesh(
         field.add_wall(draft, side, if is_end { floor } else { bottom });
     }
     let ground = draft.finish();
-    field.add_water(draft, plot.widest_face(grid, 0));
-    ChunkMesh::new(MeshKey { address: plot.address, slab: None }, anchor, ground, draft.finish())
+    field.add_water(draft, extent.widest_face(grid, 0));
+    ChunkMesh::new(MeshKey { address: extent.address, slab: None }, anchor, ground, draft.finish())
 }

@@ -9,13 +9,13 @@ const SHARE: f64 = 0.85;
 const DETAIL_CUTS: u8 = 20;
 
 #[derive(Default)]
-pub(super) struct Cutback {
+pub(super) struct DetailLimit {
     cuts: u8,
     /// The bytes that were shown once the last cut had taken effect.
     fitted: Option<usize>,
 }
 
-impl Cutback {
+impl DetailLimit {
     /// The share of their detail that viewers get.
     pub fn detail(&self) -> f64 {
         libm::pow(SHARE, self.cuts.min(DETAIL_CUTS).into())
@@ -29,7 +29,8 @@ impl Cutback {
     /// Returns whether there was anything left to cut.
     pub fn cut(&mut self) -> bool {
         let has_more = self.levels() < ChunkAddress::MAX_LOD;
-        (self.cuts, self.fitted) = (self.cuts + u8::from(has_more), None);
+        self.cuts += u8::from(has_more);
+        self.fitted = None;
         has_more
     }
 

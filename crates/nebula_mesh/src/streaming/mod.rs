@@ -5,8 +5,8 @@
 
 mod budget;
 mod jobs;
-mod orders;
 mod repair;
+mod requests;
 mod shown;
 
 pub use jobs::Job;
@@ -14,14 +14,18 @@ pub use shown::MeshChanges;
 
 use crate::{Mesher, Selection, Viewer};
 use nebula_cubesphere::ChunkAddress;
-use nebula_voxel::{Snapshot, Terrain};
-use orders::{Orders, Urgency};
+use nebula_voxel::{DVec3, Snapshot, Terrain, WorldBox};
+use requests::{MeshRequests, Urgency};
 use shown::Shown;
 use std::ops::Range;
 use web_time::{Duration, Instant};
 
 /// An edit that outdates no more slabs than this is meshed within the update that sees it.
 const MAX_PROMPT_SLABS: usize = 27;
+
+/// Saved edits are read ahead this far around each viewer. That covers the chunks that a dig remeshes within
+/// an update, on the caller's thread.
+const PREFETCH_VOXELS: f64 = 128.0;
 
 const ALL_SLABS: Range<i32> = i32::MIN..i32::MAX;
 
@@ -68,8 +72,8 @@ pub struct Streamer {
     /// Shown chunks that wait to be replaced together, and which slabs of each.
     repairs: Vec<(ChunkAddress, Range<i32>)>,
     shown: Shown,
-    orders: Orders,
-    cutback: budget::Cutback,
+    requests: MeshRequests,
+    detail_limit: budget::DetailLimit,
     viewers: Vec<Viewer>,
     is_settled: bool,
     mesher: Mesher,
@@ -90,8 +94,8 @@ impl Streamer {
             snapshot: terrain.snapshot(),
             repairs: Vec::new(),
             shown: Shown::default(),
-            orders: Orders::default(),
-            cutback: Default::default(),
+            requests: MeshRequests::default(),
+            detail_limit: Default::default(),
             viewers: Vec::new(),
             is_settled: false,
             mesher: Mesher::default(),
@@ -106,18 +110,20 @@ impl Streamer {
     pub fn update(&mut self, viewers: &[Viewer]) -> MeshChanges {
         let start = Instant::now();
         self.viewers.clear();
-        self.viewers.extend(
-            viewers
-                .iter()
-                .map(|viewer| Viewer { detail: viewer.detail * self.cutback.detail(), ..*viewer }),
-        );
+        self.viewers.extend(viewers.iter().map(|viewer| Viewer {
+            detail: viewer.detail * self.detail_limit.detail(),
+            ..*viewer
+        }));
         let has_moved = self.selection.refine(&self.viewers);
-        self.orders.collect();
+        self.requests.collect();
         self.follow_edits();
+        if has_moved {
+            self.prefetch();
+        }
         if has_moved || !self.is_settled {
             self.advance();
             match self.settings.workers {
-                Workers::Threads(count) => self.orders.board.staff(count.max(1)),
+                Workers::Threads(count) => self.requests.queue.spawn_workers(count.max(1)),
                 Workers::Inline(budget) => self.work_inline(start + budget),
                 Workers::Caller => {}
             }
@@ -132,23 +138,30 @@ impl Streamer {
 
     /// How many chunks are waiting to be meshed or shown.
     pub fn pending(&self) -> usize {
-        self.orders.len()
+        self.requests.len()
     }
 
     /// Bytes in the meshes that are shown, and in those that wait to be.
     pub fn memory_bytes(&self) -> usize {
-        self.shown.bytes + self.orders.bytes
+        self.shown.bytes + self.requests.bytes
     }
 
     /// The most needed job that nobody has taken.
     pub fn next_job(&self) -> Option<Job> {
-        let order = self.orders.board.lock().waiting.pop();
-        order.map(|order| self.orders.board.job(order))
+        let request = self.requests.queue.lock().waiting.pop();
+        request.map(|request| self.requests.queue.job(request))
     }
 
     /// The chunks that the viewers want. It also says which of them may be in sight.
     pub fn selection(&self) -> &Selection {
         &self.selection
+    }
+
+    fn prefetch(&self) {
+        let reach = DVec3::splat(PREFETCH_VOXELS * self.terrain.grid().voxel_size());
+        for viewer in &self.viewers {
+            self.terrain.prefetch(&WorldBox::around(viewer.eye, reach));
+        }
     }
 
     fn work_inline(&mut self, deadline: Instant) {
@@ -167,7 +180,7 @@ impl Streamer {
             return;
         }
         let (grid, changes) = (self.terrain.grid(), self.terrain.catch_up(&mut self.snapshot));
-        self.orders.cancel(|address| repair::stale_slabs(grid, address, &changes).is_some());
+        self.requests.cancel(|address| repair::stale_slabs(grid, address, &changes).is_some());
         self.is_settled = false;
         if self.shown.is_empty() {
             return;
@@ -182,32 +195,32 @@ impl Streamer {
     }
 
     fn finish_repairs(&mut self) {
-        if self.repairs.iter().all(|(address, _)| self.orders.ready(*address).is_some()) {
+        if self.repairs.iter().all(|(address, _)| self.requests.ready(*address).is_some()) {
             for (address, slabs) in self.repairs.drain(..) {
-                self.shown.replace(address, &slabs, self.orders.take(address));
+                self.shown.replace(address, &slabs, self.requests.take(address));
             }
         }
     }
 
-    /// Takes the steps that are ready, and orders the meshes for the next.
+    /// Takes the steps that are ready, and requests the meshes for the next.
     fn advance(&mut self) {
         let grid = self.terrain.grid().clone();
         let roots = || grid.faces().iter().map(|&face| ChunkAddress::root(face));
-        if self.shown.is_empty() && roots().all(|root| self.orders.ready(root).is_some()) {
-            roots().for_each(|root| self.shown.add(root, self.orders.take(root)));
+        if self.shown.is_empty() && roots().all(|root| self.requests.ready(root).is_some()) {
+            roots().for_each(|root| self.shown.add(root, self.requests.take(root)));
         }
         if self.shown.is_empty() {
             roots().for_each(|root| {
-                self.orders.ask(&self.snapshot, root, ALL_SLABS, (Urgency::Edit, 0))
+                self.requests.ask(&self.snapshot, root, ALL_SLABS, (Urgency::Edit, 0))
             });
         }
         for (address, slabs) in &self.repairs {
-            self.orders.ask(&self.snapshot, *address, slabs.clone(), (Urgency::Edit, 0));
+            self.requests.ask(&self.snapshot, *address, slabs.clone(), (Urgency::Edit, 0));
         }
         let is_starved = self.repairs.is_empty() && !self.shown.is_empty() && self.take_steps();
         let [splits, merges] = self.next_steps();
         for &address in &merges {
-            self.orders.ask(
+            self.requests.ask(
                 &self.snapshot,
                 address,
                 ALL_SLABS,
@@ -222,14 +235,15 @@ impl Streamer {
                 .children()
                 .into_iter()
                 .flatten()
-                .for_each(|child| self.orders.ask(&self.snapshot, child, ALL_SLABS, rank));
+                .for_each(|child| self.requests.ask(&self.snapshot, child, ALL_SLABS, rank));
         }
-        self.orders.end_round();
-        let is_cut = is_full && merges.is_empty() && self.repairs.is_empty() && self.cutback.cut();
+        self.requests.end_round();
+        let is_cut =
+            is_full && merges.is_empty() && self.repairs.is_empty() && self.detail_limit.cut();
         self.is_settled = !is_cut
-            && self.orders.len() == 0
+            && self.requests.len() == 0
             && splits.is_empty()
-            && !self.cutback.relax(self.shown.bytes, self.settings.memory_bytes);
+            && !self.detail_limit.relax(self.shown.bytes, self.settings.memory_bytes);
     }
 
     fn next_steps(&self) -> [Vec<ChunkAddress>; 2] {
@@ -237,7 +251,7 @@ impl Streamer {
         self.shown.next_steps(
             grid,
             self.selection.forest(),
-            grid.finest_lod() + self.cutback.levels(),
+            grid.finest_lod() + self.detail_limit.levels(),
         )
     }
 
@@ -246,15 +260,16 @@ impl Streamer {
         let (grid, mut is_starved) = (self.terrain.grid(), false);
         let [mut splits, merges] = self.next_steps();
         for address in merges {
-            if self.orders.ready(address).is_some() && self.shown.may_merge(grid, address) {
+            if self.requests.ready(address).is_some() && self.shown.may_merge(grid, address) {
                 self.shown.merge(address);
-                self.shown.add(address, self.orders.take(address));
+                self.shown.add(address, self.requests.take(address));
             }
         }
         splits.sort_by_key(|address| std::cmp::Reverse(address.lod));
         for address in splits {
             let children = address.children().into_iter().flatten();
-            let bytes: Option<usize> = children.clone().map(|child| self.orders.ready(child)).sum();
+            let bytes: Option<usize> =
+                children.clone().map(|child| self.requests.ready(child)).sum();
             match bytes.filter(|_| self.shown.may_split(grid, address)) {
                 Some(bytes)
                     if self.shown.bytes - self.shown.bytes_of(address) + bytes
@@ -264,7 +279,7 @@ impl Streamer {
                 }
                 Some(_) => {
                     self.shown.split(address);
-                    children.for_each(|child| self.shown.add(child, self.orders.take(child)));
+                    children.for_each(|child| self.shown.add(child, self.requests.take(child)));
                 }
                 None => {}
             }
@@ -275,6 +290,6 @@ impl Streamer {
 
 impl Drop for Streamer {
     fn drop(&mut self) {
-        self.orders.board.lock().waiting.clear();
+        self.requests.queue.lock().waiting.clear();
     }
 }

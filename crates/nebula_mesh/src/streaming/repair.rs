@@ -1,6 +1,6 @@
 //! The meshes that edits have outdated.
 
-use crate::meshing::Plot;
+use crate::meshing::ChunkExtent;
 use nebula_cubesphere::{ChunkAddress, Forest};
 use nebula_voxel::{Grid, RegionBounds};
 use std::ops::Range;
@@ -11,13 +11,13 @@ pub(super) fn stale_slabs(
     address: ChunkAddress,
     changes: &[RegionBounds],
 ) -> Option<Range<i32>> {
-    let plot = Plot::new(grid, address)?;
+    let extent = ChunkExtent::new(grid, address)?;
     let near = changes
         .iter()
-        .flat_map(|cells| grid.grown(cells, plot.margin()))
-        .filter_map(|cells| cells.intersection(&plot.cells));
+        .flat_map(|cells| grid.grown(cells, extent.margin()))
+        .filter_map(|cells| cells.intersection(&extent.cells));
     let cells = near.reduce(|a, b| a.union(&b))?;
-    Some(plot.slab_of(cells.min.0.y)..plot.slab_of(cells.max.0.y - 1) + 1)
+    Some(extent.slab_of(cells.min.0.y)..extent.slab_of(cells.max.0.y - 1) + 1)
 }
 
 /// The leaves that any of `changes` is near, and which slabs of each.

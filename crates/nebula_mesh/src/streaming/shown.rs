@@ -42,7 +42,7 @@ impl Shown {
     }
 
     pub fn add(&mut self, address: ChunkAddress, meshes: Vec<ChunkMesh>) {
-        self.bytes += super::orders::bytes_of(&meshes);
+        self.bytes += super::requests::bytes_of(&meshes);
         self.meshes
             .entry(address)
             .or_default()

@@ -161,9 +161,10 @@ fn a_thin_floor_shows_from_any_distance_whether_it_is_built_or_a_model() {
 fn a_dig_that_ends_on_a_border_counts_as_surface_beyond_it() {
     let terrain = Terrain::new(Grid::flat(1.0).unwrap(), Level);
     terrain.apply(&Edit::cells(RegionBounds::new([20, -900, 0], [32, -890, 9]), AIR)).unwrap();
-    let beyond = terrain
-        .snapshot()
-        .surface_region(&RegionBounds::new([32, -9999, 0], [64, 9999, 32]))
-        .unwrap();
+    let beyond = nebula_voxel::query::surface_region(
+        &terrain.snapshot(),
+        &RegionBounds::new([32, -9999, 0], [64, 9999, 32]),
+    )
+    .unwrap();
     assert!(beyond.min.0.y <= -900);
 }

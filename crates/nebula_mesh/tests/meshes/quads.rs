@@ -18,7 +18,7 @@ fn quads_cover_each_face_once_with_its_own_material_and_shade() {
         let (grid, terrain, mut block, mut merger) =
             (terrain.grid(), terrain.snapshot(), CellBlock::default(), QuadMerger::default());
         let min = Cell(grid.to_grid(ground).cell().0 >> 5 << 5);
-        terrain.read_block(min, 0, Layer::All, &mut block);
+        nebula_voxel::query::read_block(&terrain, min, 0, Layer::All, &mut block);
         let beyond = |cell, face| terrain.get(grid.neighbor(cell, face).unwrap().0);
         let is_solid = |id| terrain.materials().get(id).solid;
         let all = Vec::from_iter(

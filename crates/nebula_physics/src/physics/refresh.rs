@@ -38,7 +38,7 @@ pub(super) fn affected_by(
         let mut shared = near
             .iter()
             .flat_map(|(_, changed)| around.iter().filter_map(|cells| cells.intersection(changed)));
-        shared.any(|cells| now.differs_in(before, &cells))
+        shared.any(|cells| nebula_voxel::query::differs_in(now, before, &cells))
     };
     nearby.chunk_by(|a, b| a.0 == b.0).filter(is_affected).map(|near| near[0].0).collect()
 }

@@ -141,9 +141,12 @@ impl SceneFile {
             scene.steps = steps.into_inner();
         }
         within("physics", self.physics.check(&scene.terrain()).map_err(Cause::from))?;
+        // A saved world has brought its own.
+        let preset = self.world.preset().filter(|_| scene.saved.is_none());
+        let world_gravity = preset.map_or(scene.physics.gravity, |planet| planet.gravity);
         scene.physics = self.physics;
-        if let Some(planet) = self.world.preset().filter(|_| !sets_gravity) {
-            scene.physics.gravity = planet.gravity;
+        if !sets_gravity {
+            scene.physics.gravity = world_gravity;
         }
         each("material", &self.material, |table| table.apply(&mut scene.materials))?;
         let unedited = Ground::new(&scene);

@@ -99,12 +99,14 @@ impl PatchLoader {
 
     fn read(&self, terrain: &Snapshot, place: &RegionBounds) -> Brick {
         let is_solid = |id| terrain.materials().get(id).solid;
-        if !terrain.brick_may_hold(place.min, |id| is_solid(id) && self.surface_of(id) > 0) {
-            let is_open = !terrain.brick_may_hold(place.min, is_solid);
+        if !nebula_voxel::query::brick_may_hold(terrain, place.min, |id| {
+            is_solid(id) && self.surface_of(id) > 0
+        }) {
+            let is_open = !nebula_voxel::query::brick_may_hold(terrain, place.min, is_solid);
             return if is_open { Brick::Pieces(Vec::new()) } else { Brick::Root };
         }
         let mut pieces = Vec::<Piece>::new();
-        terrain.visit_exposed_cells(place, |cell, material| {
+        nebula_voxel::query::visit_exposed_cells(terrain, place, |cell, material| {
             let surface = self.surface_of(material);
             let index = pieces.iter().position(|piece| piece.surface == surface);
             let index = index.unwrap_or_else(|| {

@@ -114,10 +114,12 @@ pub(super) fn push_out(
     body: &impl Intruder,
     allowance: Allowance,
 ) -> Option<DVec3> {
-    let Some(rough) = terrain.simple_push(body, allowance.reach(), allowance.residue()) else {
+    let Some(rough) =
+        nebula_voxel::query::simple_push(terrain, body, allowance.reach(), allowance.residue())
+    else {
         return escape(terrain, body, allowance);
     };
-    terrain.shortest_push(body, allowance.reach(), COINCIDENT).or(Some(rough))
+    nebula_voxel::query::shortest_push(terrain, body, allowance.reach(), COINCIDENT).or(Some(rough))
 }
 
 /// The push that takes a buried body to the air. It goes up, unless the body sticks out of a wall or a
@@ -131,8 +133,15 @@ fn escape(terrain: &Snapshot, body: &impl Intruder, allowance: Allowance) -> Opt
     let full_reach = |direction| REACH + grid.voxel_size() + width(direction);
     // A brush with a wall must not bar a way, but the way should end with no overlap at all.
     let way = |direction: DVec3, reach: f64| {
-        let rough = terrain.clearance(body, direction, reach, allowance.residue())?;
-        let exact = terrain.clearance(body, direction, rough + allowance.reach(), FLUSH / 4.0);
+        let rough =
+            nebula_voxel::query::clearance(terrain, body, direction, reach, allowance.residue())?;
+        let exact = nebula_voxel::query::clearance(
+            terrain,
+            body,
+            direction,
+            rough + allowance.reach(),
+            FLUSH / 4.0,
+        );
         Some(direction * exact.unwrap_or(rough))
     };
     let shorter = |a: &DVec3, b: &DVec3| a.length().total_cmp(&b.length());

@@ -103,7 +103,7 @@ pub(super) fn cast<B: Block>(
     for end in ends.chain([motion.duration]) {
         let within =
             start.translated(motion.velocity * begin).swept(motion.velocity * (end - begin));
-        terrain.search(&within, Phase::Solid, end, entry, |cells| {
+        nebula_voxel::query::search(terrain, &within, Phase::Solid, end, entry, |cells| {
             let block = B::new(terrain.grid(), cells, body.bounds.center());
             let (bounds, until) = (block.bounding_box(), |first: &Option<Hit>| {
                 first.as_ref().map_or(end, |hit| hit.time)

@@ -281,7 +281,8 @@ impl<B: Block> Pair<B> {
         let reach = overlap * 3f64.sqrt();
         let reach = if is_placed { reach.min(self.allowance.reach()) } else { reach };
         let terrain = encounter.terrain.terrain().view();
-        self.sinking.is_steady() || terrain.simple_push(&encounter.body(), reach, slop).is_none()
+        self.sinking.is_steady()
+            || nebula_voxel::query::simple_push(&terrain, &encounter.body(), reach, slop).is_none()
     }
 }
 

@@ -201,12 +201,19 @@ impl<B: Block> Neighbourhood<B> {
             is_partial = true;
             body.gap_to(part, reach)
         };
-        terrain.view().search(&self.zone, Phase::Solid, reach, cost, |cells| {
-            let block = B::new(grid, cells, focus);
-            let fence = Plane { normal: up, offset: block.span(up).1 };
-            self.neighbours.push(Neighbour { block, fence, cells: *cells });
-            reach
-        });
+        nebula_voxel::query::search(
+            &terrain.view(),
+            &self.zone,
+            Phase::Solid,
+            reach,
+            cost,
+            |cells| {
+                let block = B::new(grid, cells, focus);
+                let fence = Plane { normal: up, offset: block.span(up).1 };
+                self.neighbours.push(Neighbour { block, fence, cells: *cells });
+                reach
+            },
+        );
         let spilled = if self.neighbours.spilled() { self.neighbours.capacity() } else { 0 };
         self.account.set(size_of::<Self>() + spilled * size_of::<Neighbour<B>>());
         self.tether = is_partial.then(|| {

@@ -35,7 +35,8 @@ impl Nearest {
 /// A part of the body that overlaps or touches solid.
 pub(super) fn overlapping_part<B: Block>(terrain: &Snapshot, body: &Body) -> Option<u32> {
     let mut found = None;
-    terrain.search(
+    nebula_voxel::query::search(
+        terrain,
         &body.bounds,
         Phase::Solid,
         0.0,
@@ -84,19 +85,30 @@ pub(super) fn nearest<B: Block>(terrain: &Snapshot, body: &Body, max_gap: f64) -
         // The margin lets an overlap find the surface above it.
         let within = body.bounds.grown(reach.max(terrain.grid().voxel_size()));
         let cost = |part: &WorldBox| cost(terrain, &body.bounds, part);
-        terrain.search(&within, Phase::Solid, reach.max(0.0), cost, |cells| {
-            let block = B::new(terrain.grid(), cells, body.bounds.center());
-            body.visit_parts(&block.bounding_box().grown(limit.max(0.0)), |id, part| {
-                let found = part.separation(&block, limit, Need::Distance);
-                if found.gap <= limit {
-                    let on_body = found.witness.unwrap_or(part.bounds().center());
-                    best =
-                        Some(Nearest { part: id, normal: found.normal, gap: found.gap, on_body });
-                    limit = found.gap;
-                }
-            });
-            limit.max(0.0)
-        });
+        nebula_voxel::query::search(
+            terrain,
+            &within,
+            Phase::Solid,
+            reach.max(0.0),
+            cost,
+            |cells| {
+                let block = B::new(terrain.grid(), cells, body.bounds.center());
+                body.visit_parts(&block.bounding_box().grown(limit.max(0.0)), |id, part| {
+                    let found = part.separation(&block, limit, Need::Distance);
+                    if found.gap <= limit {
+                        let on_body = found.witness.unwrap_or(part.bounds().center());
+                        best = Some(Nearest {
+                            part: id,
+                            normal: found.normal,
+                            gap: found.gap,
+                            on_body,
+                        });
+                        limit = found.gap;
+                    }
+                });
+                limit.max(0.0)
+            },
+        );
         best
     })
 }
@@ -114,7 +126,8 @@ pub(super) fn project<B: Block>(
     let spot = WorldBox { min: point, max: point };
     near_then_far(terrain, max_distance, |reach| {
         let (mut best, mut limit) = (None, reach);
-        terrain.search(
+        nebula_voxel::query::search(
+            terrain,
             &spot.grown(reach),
             phase,
             reach,

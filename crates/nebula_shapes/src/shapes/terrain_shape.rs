@@ -175,7 +175,14 @@ impl TerrainShape {
         }
         let allowance = Allowance::of_all(&bodies);
         let bodies = &&bodies[..];
-        if terrain.simple_push(bodies, allowance.reach(), allowance.slop(is_edited)).is_some() {
+        if nebula_voxel::query::simple_push(
+            &terrain,
+            bodies,
+            allowance.reach(),
+            allowance.slop(is_edited),
+        )
+        .is_some()
+        {
             return Burial::Free;
         }
         let push = buried::push_out(&terrain, bodies, allowance);
@@ -262,7 +269,15 @@ impl RayCast for TerrainShape {
         let (terrain, origin, direction) =
             (self.terrain.view(), self.origin + wide(ray.origin), wide(ray.dir));
         let speed = direction.length();
-        let cast = |phase| terrain.trace_ray(phase, origin, direction, wide_real(max_time) * speed);
+        let cast = |phase| {
+            nebula_voxel::query::trace_ray(
+                &terrain,
+                phase,
+                origin,
+                direction,
+                wide_real(max_time) * speed,
+            )
+        };
         let mut hit = cast(Phase::Solid)?;
         if hit.face.is_none() && !solid {
             hit = cast(Phase::Open)?;

@@ -29,7 +29,11 @@ fn run(grid: &Grid, strategy: Strategy, conditions: Conditions) -> u32 {
             .unwrap()
     };
     if conditions.is_warm {
-        terrain.snapshot().visit_solid_boxes(&WorldBox::around(middle, DVec3::splat(60.0)), |_| {});
+        nebula_voxel::query::visit_solid_boxes(
+            &terrain.snapshot(),
+            &WorldBox::around(middle, DVec3::splat(60.0)),
+            |_| {},
+        );
     }
     let (mut world, mut streamer) =
         (PhysicsWorld::new(), conditions.has_viewer.then(|| Streamer::new(&terrain)));

@@ -1,162 +1,193 @@
 //! Keeps octrees outside memory, as numbered records that never change.
-//!
-//! This is the half of a saved world that knows the octree. The half that knows bytes and files is
-//! `nebula_io`, and games use that.
 
-mod known;
+mod eviction;
+mod id_set;
+mod node_ids;
 mod plan;
 mod records;
 
+pub use id_set::IdSet;
 pub use plan::Plan;
-pub use records::{Link, Record, Root, Shelf};
+pub use records::{Link, NodeStore, Record, Root};
 
 use crate::brick::{self, Brick, Mask};
-use crate::cube::{Branch, Node};
-use crate::terrain::Layers;
-use crate::{Cube, Error, MaterialId, RegionBounds, TerrainBuilder};
-use known::Known;
-use parking_lot::Mutex;
-use std::collections::HashSet;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
+use crate::octree::{Branch, ChildLoader, Location, Node, Summary};
+use crate::{Error, MaterialId, RegionBounds};
+use eviction::Budget;
+use node_ids::NodeIds;
+use parking_lot::{Mutex, RwLock};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU16, AtomicUsize, Ordering};
 
-/// Reads nodes from a [`Shelf`] when they are first needed, and knows which nodes it holds already.
+/// Reads nodes from a [`NodeStore`] when they are needed, and knows which nodes that holds already.
 pub struct Archive {
-    shelf: Box<dyn Shelf>,
-    known: Mutex<Known>,
+    /// `None` once it is closed.
+    store: RwLock<Option<Box<dyn NodeStore>>>,
+    /// Once this is set, nothing is evicted.
+    is_closing: AtomicBool,
+    ids: Mutex<NodeIds>,
+    budget: Mutex<Budget>,
+    /// The material that fills a node that cannot be read.
+    stand_in: AtomicU16,
+    /// Each cause once.
     failures: Mutex<Vec<Error>>,
     /// The length of that list, readable without the lock.
     failure_count: AtomicUsize,
 }
 
-/// The children of a branch that came from an archive.
-pub(crate) struct Shelved {
-    pub loaded: OnceLock<[Node; 8]>,
-    reader: Reader,
-    id: u64,
-    level: u8,
-}
+/// Keeps an archive's file open. A file's handles hold it, as do the terrains and cubes opened from them.
+///
+/// A terrain that was only saved to the file does not, so that the file can be opened again while that
+/// terrain lives. Its evicted nodes are read back when the lease ends.
+pub struct Lease(Arc<Archive>);
 
-impl Shelved {
-    #[inline]
-    pub fn children(&self) -> &[Node; 8] {
-        self.loaded.get_or_init(|| self.reader.children(self.id, self.level))
+impl Lease {
+    /// Of an archive that has read nothing yet.
+    pub fn new(store: impl NodeStore) -> Arc<Self> {
+        Arc::new(Self(Arc::new(Archive {
+            store: RwLock::new(Some(Box::new(store))),
+            is_closing: AtomicBool::new(false),
+            ids: Mutex::default(),
+            budget: Mutex::default(),
+            stand_in: AtomicU16::new(MaterialId::ROCK.0),
+            failures: Mutex::default(),
+            failure_count: AtomicUsize::new(0),
+        })))
+    }
+
+    /// What it keeps open.
+    pub fn archive(&self) -> &Arc<Archive> {
+        &self.0
     }
 }
 
-#[derive(Clone)]
-struct Reader {
-    archive: Arc<Archive>,
-    /// What fills a node that cannot be read.
-    stand_in: MaterialId,
+impl Drop for Lease {
+    fn drop(&mut self) {
+        self.0.close();
+    }
 }
 
-impl Reader {
-    fn children(&self, id: u64, level: u8) -> [Node; 8] {
-        match self.archive.noted(self.archive.shelf.branch(id)) {
-            Some(links) => links.map(|link| self.node(link, level - 1)),
-            None => std::array::from_fn(|_| Node::Uniform(self.stand_in)),
-        }
+impl std::fmt::Debug for Lease {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Lease")
     }
+}
 
-    /// Even a node that cannot be read is known by its id, so that later saves keep its record.
-    fn node(&self, link: Link, level: u8) -> Node {
-        let id = match link {
-            Link::Uniform(material) => return Node::Uniform(material),
-            Link::Brick { id } if level == brick::LEVEL => id,
-            Link::Branch { id, .. } if level > brick::LEVEL => id,
-            _ => {
-                self.archive.noted::<()>(Err("a node lies at the wrong depth".into()));
-                return Node::Uniform(self.stand_in);
+impl ChildLoader for Archive {
+    fn load(self: Arc<Self>, id: u64, level: u8) -> [Node; 8] {
+        self.trim();
+        match self.read(|store| store.branch(id)) {
+            Ok(links) => links.map(|link| self.node(link, level - 1)),
+            Err(cause) => {
+                self.report(cause);
+                std::array::from_fn(|_| Node::Uniform(self.stand_in()))
             }
-        };
-        if let Some(node) = self.archive.known.lock().node(id, level) {
-            return node;
         }
-        let node = if let Link::Branch { count, topmost, extent, .. } = link {
-            let shelved = Shelved { loaded: OnceLock::new(), reader: self.clone(), id, level };
-            let extent = extent.intersection(&RegionBounds::new([0; 3], [1 << level; 3]));
-            Branch::shelved(
-                shelved,
-                count.min(1 << (3 * level)),
-                topmost,
-                extent.unwrap_or_default(),
-            )
-        } else {
-            let mask = if self.stand_in == MaterialId::AIR { Mask::EMPTY } else { Mask::FULL };
-            let cells = self.archive.noted(self.archive.shelf.brick(id));
-            let stand_in = || Brick::of_mask(mask.clone(), self.stand_in);
-            Node::Brick(Arc::new(cells.map_or_else(stand_in, |cells| Brick::pack(&cells))))
-        };
-        self.archive.known.lock().insert(id, level, &node);
-        node
+    }
+
+    fn is_closed(&self) -> bool {
+        self.store.read().is_none()
     }
 }
 
 impl Archive {
-    /// An archive that has read nothing yet.
-    pub fn new(shelf: impl Shelf) -> Arc<Self> {
-        let (known, failures, failure_count) = Default::default();
-        Arc::new(Self { shelf: Box::new(shelf), known, failures, failure_count })
+    /// Sets what fills a node that cannot be read.
+    pub fn set_stand_in(&self, solid: MaterialId) {
+        self.stand_in.store(solid.0, Ordering::Relaxed);
     }
 
-    /// The cube under `root`. What cannot be read of it counts as `solid`.
-    ///
-    /// # Errors
-    /// If no cube has the root's depth.
-    pub fn cube(self: &Arc<Self>, root: &Root, solid: MaterialId) -> Result<Cube, Error> {
-        let reader = Reader { archive: self.clone(), stand_in: solid };
-        root.cube(|level| reader.node(root.link, level))
+    fn stand_in(&self) -> MaterialId {
+        MaterialId(self.stand_in.load(Ordering::Relaxed))
     }
 
-    /// Gives a terrain the edits that [`Plan::add_edits`] stored. Of those that cannot be read, what
-    /// was built counts as `solid`, and what was dug as not dug.
-    ///
-    /// # Errors
-    /// If the roots are not those of edits.
-    pub fn restore_edits(
+    fn read<T>(&self, read: impl FnOnce(&dyn NodeStore) -> Result<T, String>) -> Result<T, String> {
+        read(self.store.read().as_deref().ok_or("the saved world is closed")?)
+    }
+
+    /// Even a node that cannot be read is known by its id, so that later saves keep its record.
+    pub(crate) fn node(self: &Arc<Self>, link: Link, level: u8) -> Node {
+        let id = match link {
+            Link::Inherit => return Node::Inherit,
+            Link::Uniform(material) => return Node::Uniform(material),
+            Link::Brick { id } if level == brick::LEVEL => id,
+            Link::Branch { id, .. } if level > brick::LEVEL => id,
+            _ => {
+                self.report("a node lies at the wrong depth".into());
+                return Node::Uniform(self.stand_in());
+            }
+        };
+        if let Some(node) = self.ids.lock().node(id, level) {
+            return node;
+        }
+        let node = match link {
+            Link::Branch { filled, written, topmost, extent, .. } => {
+                self.unloaded_branch(id, level, Summary { filled, written, topmost }, extent)
+            }
+            _ => Node::Brick(Arc::new(self.brick(id))),
+        };
+        let is_page = matches!(&node, Node::Branch(branch) if branch.page().is_some());
+        self.ids.lock().insert(id, level, &node, is_page);
+        node
+    }
+
+    /// The figures are from a file, so they are cut down to what such a node can have.
+    fn unloaded_branch(
         self: &Arc<Self>,
-        terrain: TerrainBuilder,
-        [built, cleared]: &[Root; 2],
-        solid: MaterialId,
-    ) -> Result<TerrainBuilder, Error> {
-        let is_layer = |root: &Root| root.is_centered && root.border == [MaterialId::AIR; 4];
-        Error::unless(
-            is_layer(built) && is_layer(cleared),
-            "edits",
-            "centred in air",
-            "otherwise",
-        )?;
-        let (built, cleared) = (self.cube(built, solid)?, self.cube(cleared, MaterialId::AIR)?);
-        Ok(terrain.with_edits(Layers { built, cleared }, Some(self.clone())))
+        id: u64,
+        level: u8,
+        mut summary: Summary,
+        extent: RegionBounds,
+    ) -> Node {
+        let volume = 1 << (3 * level);
+        summary.filled = summary.filled.min(volume);
+        summary.written = summary.written.min(volume);
+        let all = RegionBounds::new([0; 3], [1 << level; 3]);
+        let extent = extent.intersection(&all).unwrap_or_default();
+        Node::Branch(Arc::new(Branch::saved(self.location(id, level), summary, extent)))
     }
 
-    /// Starts to list the records that are missing for some cubes, with ids from `next_id` on.
-    pub fn plan(self: &Arc<Self>, next_id: u64) -> Plan {
-        Plan::new(self.clone(), next_id)
+    fn location(self: &Arc<Self>, id: u64, level: u8) -> Location {
+        Location { loader: self.clone(), id, level }
+    }
+
+    fn brick(&self, id: u64) -> Brick {
+        let brick = self.read(|store| {
+            store.brick(id)?.to_brick().ok_or_else(|| format!("record {id} is not a brick"))
+        });
+        brick.unwrap_or_else(|cause| {
+            self.report(cause);
+            Brick::of_mask(Mask::FULL.clone(), self.stand_in())
+        })
     }
 
     /// The ids of all records that a node in memory stands for or may yet read.
     ///
     /// # Errors
-    /// As the shelf's.
-    pub fn ids_in_use(&self) -> Result<HashSet<u64>, String> {
-        let mut pending = self.known.lock().living();
-        let mut ids = HashSet::from_iter(pending.iter().map(|&(id, _)| id));
+    /// As the store's.
+    pub fn ids_in_use(&self) -> Result<IdSet, String> {
+        let mut pending = {
+            let mut ids = self.ids.lock();
+            ids.prune();
+            Vec::from_iter(ids.records())
+        };
+        let mut in_use = IdSet::default();
         while let Some((id, is_branch)) = pending.pop() {
-            let links = is_branch.then(|| self.shelf.branch(id)).transpose()?;
-            let children = links.into_iter().flatten().filter_map(|link| link.record());
-            pending.extend(children.filter(|&(id, _)| ids.insert(id)));
+            if in_use.insert(id) && is_branch {
+                let links = self.read(|store| store.branch(id))?;
+                pending.extend(links.iter().filter_map(Link::record));
+            }
         }
-        Ok(ids)
+        Ok(in_use)
     }
 
-    fn noted<T>(&self, read: Result<T, String>) -> Option<T> {
-        let note = |cause| {
-            self.failures.lock().push(Error::Unreadable { cause });
-            self.failure_count.fetch_add(1, Ordering::Release);
-        };
-        read.map_err(note).ok()
+    /// Notes that a part of the world is lost, for `Terrain::check_reads` to tell.
+    pub fn report(&self, cause: String) {
+        let failure = Error::Unreadable { cause };
+        let mut failures = self.failures.lock();
+        if !failures.contains(&failure) {
+            failures.push(failure);
+            self.failure_count.store(failures.len(), Ordering::Release);
+        }
     }
 
     /// The first failure past `seen`, which then counts them all.

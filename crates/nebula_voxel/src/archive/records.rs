@@ -1,14 +1,14 @@
 //! What is stored. The fields of these types, and their order, are part of the file format.
 
-use crate::cube::Node;
-use crate::{BrickCells, Cube, Error, MaterialId, RegionBounds, brick};
+use crate::brick::BrickRecord;
+use crate::{MaterialId, RegionBounds};
 use serde::{Deserialize, Serialize};
 
 /// Where the records are. An error names the place and the cause.
 #[allow(clippy::missing_errors_doc)]
-pub trait Shelf: Send + Sync + 'static {
+pub trait NodeStore: Send + Sync + 'static {
     /// Reads a [`Record::Brick`].
-    fn brick(&self, id: u64) -> Result<BrickCells, String>;
+    fn brick(&self, id: u64) -> Result<BrickRecord, String>;
 
     /// Reads a [`Record::Branch`].
     fn branch(&self, id: u64) -> Result<[Link; 8], String>;
@@ -17,7 +17,7 @@ pub trait Shelf: Send + Sync + 'static {
 /// One node.
 pub enum Record {
     /// Its cells.
-    Brick(Box<BrickCells>),
+    Brick(BrickRecord),
     /// Its children, in the order x + 2y + 4z.
     Branch(Box<[Link; 8]>),
 }
@@ -25,6 +25,8 @@ pub enum Record {
 /// A node as its parent holds it.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Link {
+    /// Nothing is written.
+    Inherit,
     /// One material, which needs no record.
     Uniform(MaterialId),
     /// 16³ cells.
@@ -37,10 +39,12 @@ pub enum Link {
         /// Its record.
         id: u64,
         /// Cells that are not air.
-        count: u128,
+        filled: u128,
+        /// Cells that are written, with air or not.
+        written: u128,
         /// What it looks like from above.
         topmost: MaterialId,
-        /// The box around those cells, from its own low corner.
+        /// The box around the filled cells, from its own low corner.
         extent: RegionBounds,
     },
 }
@@ -49,50 +53,18 @@ impl Link {
     /// The id of its record, and whether that is a branch.
     pub fn record(&self) -> Option<(u64, bool)> {
         match *self {
-            Self::Uniform(_) => None,
+            Self::Inherit | Self::Uniform(_) => None,
             Self::Brick { id } => Some((id, false)),
             Self::Branch { id, .. } => Some((id, true)),
         }
     }
 }
 
-/// A whole cube.
+/// A whole tree.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Root {
     /// Its widest node.
     pub link: Link,
-    /// It is 2^`depth` cells on a side.
-    depth: u8,
-    /// Whether the origin is at its middle, and not at its low corner.
-    pub(super) is_centered: bool,
-    pub(super) border: [MaterialId; 4],
-}
-
-impl Root {
-    pub(super) fn of(cube: &Cube, link: Link) -> Self {
-        let (depth, is_centered) =
-            (cube.bounds().size().x.ilog2() as u8, cube.bounds().min.0.x < 0);
-        Self { link, depth, is_centered, border: cube.border_materials }
-    }
-
-    /// `node` is given the level of the widest one.
-    pub(super) fn cube(&self, node: impl FnOnce(u8) -> Node) -> Result<Cube, Error> {
-        let depths = if self.is_centered {
-            brick::LEVEL + 1..=Cube::MAX_DEPTH + 1
-        } else {
-            0..=Cube::MAX_DEPTH
-        };
-        Error::unless(
-            depths.contains(&self.depth),
-            "a cube's depth",
-            "that of an octree",
-            self.depth,
-        )?;
-        let mut cube = if self.is_centered { Cube::centered() } else { Cube::new(self.depth) };
-        if self.is_centered {
-            cube.grow_around(&RegionBounds::centered(1 << (self.depth - 1)));
-        }
-        cube.border_materials = self.border;
-        Ok(cube.with_root(node(self.depth.max(brick::LEVEL))))
-    }
+    /// That node is 2^`level` cells wide.
+    pub(crate) level: u8,
 }

@@ -1,9 +1,18 @@
 //! A box of solid cells as a convex solid.
 
 use super::{Convex, Plane, Separation};
-use crate::{Face, Grid, RegionBounds, WorldBox};
+use crate::{Face, RegionBounds, WorldBox};
 use glam::{BVec3, DVec3};
 use std::borrow::Cow;
+
+/// Says what shape cells have in space. A [`Grid`](crate::Grid) does.
+pub trait CellShapes {
+    /// A box around some cells.
+    fn bounding_box(&self, cells: &RegionBounds) -> WorldBox;
+
+    /// The convex solid that matches `cells` near `focus`.
+    fn block(&self, cells: &RegionBounds, focus: DVec3) -> super::SlantedBlock;
+}
 
 pub(super) const WALLS: [Face; 4] = [Face::NegX, Face::PosX, Face::NegZ, Face::PosZ];
 
@@ -19,10 +28,10 @@ pub struct Fit {
 /// A box of cells as a convex solid with six flat faces.
 ///
 /// [`SlantedBlock`](super::SlantedBlock) serves every grid. [`WorldBox`] is the cheap case, and
-/// serves only a grid that [is aligned](Grid::is_aligned).
+/// serves only a grid that [is aligned](crate::Grid::is_aligned).
 pub trait Block: Copy + Send + Sync + 'static {
     /// The block of these cells. If the grid is curved, it is truest around `focus`.
-    fn new(grid: &Grid, cells: &RegionBounds, focus: DVec3) -> Self;
+    fn new(grid: &impl CellShapes, cells: &RegionBounds, focus: DVec3) -> Self;
 
     /// Whether its top is so curved that its plane depends on the focus.
     #[inline(always)]
@@ -126,7 +135,7 @@ fn greatest(values: &[f64; 6]) -> Face {
 
 impl Block for WorldBox {
     #[inline]
-    fn new(grid: &Grid, cells: &RegionBounds, _: DVec3) -> Self {
+    fn new(grid: &impl CellShapes, cells: &RegionBounds, _: DVec3) -> Self {
         grid.bounding_box(cells)
     }
 

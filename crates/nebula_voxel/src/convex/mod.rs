@@ -7,7 +7,7 @@ mod block;
 mod oriented_box;
 mod slanted;
 
-pub use block::{Block, Fit};
+pub use block::{Block, CellShapes, Fit};
 pub use oriented_box::OrientedBox;
 pub use slanted::SlantedBlock;
 

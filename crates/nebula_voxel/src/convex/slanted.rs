@@ -1,8 +1,8 @@
 //! Blocks whose walls need not meet at right angles, and whose tops may be curved.
 
 use super::block::WALLS;
-use super::{Block, Fit, Plane};
-use crate::{Face, Grid, RegionBounds, WorldBox};
+use super::{Block, CellShapes, Fit, Plane};
+use crate::{Face, RegionBounds, WorldBox};
 use glam::DVec3;
 use std::borrow::Cow;
 
@@ -96,7 +96,7 @@ impl SlantedBlock {
 
 impl Block for SlantedBlock {
     #[inline]
-    fn new(grid: &Grid, cells: &RegionBounds, focus: DVec3) -> Self {
+    fn new(grid: &impl CellShapes, cells: &RegionBounds, focus: DVec3) -> Self {
         grid.block(cells, focus)
     }
 

@@ -1,6 +1,7 @@
 //! Makes a cube of cells that come in any order.
 
-use super::{Cube, Node};
+use super::Cube;
+use crate::octree::{Node, Octree};
 use crate::{BrickCells, Cell, MaterialId, RegionBounds, brick};
 
 /// Cells are sorted into bricks this many at a time.
@@ -8,11 +9,11 @@ const BATCH: usize = 1 << 20;
 
 /// Makes a [`Cube`] around the origin, a brick at a time.
 #[derive(Clone, Debug)]
-pub struct CubeBuilder(Cube);
+pub struct CubeBuilder(Octree);
 
 impl Default for CubeBuilder {
     fn default() -> Self {
-        Self(Cube::centered())
+        Self(Octree::centered())
     }
 }
 
@@ -26,7 +27,7 @@ impl CubeBuilder {
 
     /// The cube, with air wherever no brick was set.
     pub fn build(self) -> Cube {
-        self.0
+        Cube::of_tree(self.0.span(), self.0)
     }
 }
 
@@ -35,7 +36,8 @@ impl Cube {
     /// Cells more than 2²⁸ from the origin are left out.
     pub fn from_cells(cells: impl IntoIterator<Item = (Cell, MaterialId)>) -> Self {
         let brick_of = |(cell, _): &(Cell, MaterialId)| (cell.0 >> brick::LEVEL).to_array();
-        let (mut builder, mut cells) = (CubeBuilder::default(), cells.into_iter().peekable());
+        let mut builder = CubeBuilder::default();
+        let mut cells = cells.into_iter().peekable();
         while cells.peek().is_some() {
             let mut batch = Vec::from_iter(cells.by_ref().take(BATCH));
             batch.sort_by_key(brick_of);

@@ -1,16 +1,21 @@
 //! Changes to a terrain, as values.
 
+mod patch;
 mod report;
 mod shape;
 mod stamp;
+mod stroke;
 
+pub use patch::Patch;
 pub use report::EditReport;
 pub use shape::EditShape;
-pub(crate) use shape::Stroke;
 pub use stamp::Stamp;
 
+use crate::octree::Octree;
 use crate::{Cell, Cube, Error, Grid, MaterialId, RegionBounds, WorldBox, WorldPoint};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+use stroke::Stroke;
 
 /// A change to a terrain. The same edits, in the same order, give the same cells on any machine.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,6 +35,8 @@ pub enum Edit {
         /// Where the low corner of their extent goes.
         at: Cell,
     },
+    /// Makes cells what they are in another terrain, or were in this one.
+    Patch(Patch),
 }
 
 impl Edit {
@@ -83,8 +90,8 @@ impl Edit {
     /// Checks the edit against a grid without applying it.
     ///
     /// # Errors
-    /// If a number is not finite, a size is negative, the edit is too large to store, or a model
-    /// is damaged or would lie far outside every grid.
+    /// If a number is not finite, a size is negative, the edit is too large to store, a model
+    /// is damaged or would lie far outside every grid, or a patch has cells outside this one.
     pub fn check(&self, grid: &Grid) -> Result<(), Error> {
         match self {
             Self::Fill { shape, .. } => shape.check(grid),
@@ -93,6 +100,7 @@ impl Edit {
                 Error::unless(is_near, "a model's place", "within 2^29 cells of the origin", at.0)?;
                 model.check()
             }
+            Self::Patch(patch) => patch.check(grid),
         }
     }
 
@@ -102,11 +110,28 @@ impl Edit {
     /// As [`Self::check`].
     pub fn bounds(&self, grid: &Grid) -> Result<WorldBox, Error> {
         self.check(grid)?;
-        let boxes = self.strokes(grid).into_iter().map(|stroke| grid.bounding_box(&stroke.cells()));
-        Ok(boxes.collect())
+        let regions = match self {
+            Self::Patch(patch) => patch.regions(grid),
+            _ => self.strokes(grid).iter().map(Stroke::cells).collect(),
+        };
+        Ok(regions.iter().map(|cells| grid.bounding_box(cells)).collect())
     }
 
-    pub(crate) fn strokes<'a>(&'a self, grid: &'a Grid) -> Vec<Stroke<'a>> {
+    /// For an edit that has passed its check.
+    pub(crate) fn applied_to(&self, grid: &Grid, before: &Octree) -> Outcome {
+        if let Self::Patch(patch) = self {
+            return Outcome::of_replacing(grid, before, patch.applied_to(before));
+        }
+        let mut outcome = Outcome { edits: before.clone(), regions: SmallVec::new() };
+        for stroke in self.strokes(grid) {
+            stroke.write_to(&mut outcome.edits);
+            outcome.regions.push(stroke.cells());
+        }
+        outcome
+    }
+
+    /// A patch has none.
+    fn strokes<'a>(&'a self, grid: &'a Grid) -> Vec<Stroke<'a>> {
         match self {
             Self::Fill { shape, material } => shape.strokes(grid, *material),
             Self::Paste { model, at } => {
@@ -115,6 +140,21 @@ impl Edit {
                     grid.editable(&cells).into_iter().flat_map(|cells| grid.unfold(*at, &cells));
                 folds.map(|fold| Stroke::Model { model, at: *at, fold }).collect()
             }
+            Self::Patch(_) => Vec::new(),
         }
+    }
+}
+
+/// A terrain's edits after a change.
+pub(crate) struct Outcome {
+    pub edits: Octree,
+    /// Boxes around what may have changed, each within one of the grid's regions.
+    pub regions: SmallVec<[RegionBounds; 1]>,
+}
+
+impl Outcome {
+    pub fn of_replacing(grid: &Grid, before: &Octree, after: Octree) -> Self {
+        let regions = patch::changed_regions(grid, &after.differences(before));
+        Self { edits: after, regions: regions.into() }
     }
 }

@@ -1,5 +1,6 @@
 //! What an edit did.
 
+use super::Edit;
 use crate::{BrickCells, Error, MaterialId, RegionBounds, Snapshot};
 use smallvec::SmallVec;
 use std::collections::BTreeMap;
@@ -16,6 +17,12 @@ pub struct EditReport {
 }
 
 impl EditReport {
+    /// The edit that puts back the cells that this one changed, and no others. Its own report gives the
+    /// edit to redo with.
+    pub fn undo(&self) -> Edit {
+        Edit::Patch(self.before.patch_since(&self.after))
+    }
+
     /// How many cells of each material were dug out or replaced by another.
     ///
     /// # Errors
@@ -37,7 +44,7 @@ impl EditReport {
     fn changed_bricks(&self) -> Result<Vec<RegionBounds>, Error> {
         let (mut bricks, mut pending) = (Vec::new(), self.regions.to_vec());
         while let Some(region) = pending.pop() {
-            if self.before.has_same_edits(&self.after, &region) {
+            if self.before.edits().is_same_in(self.after.edits(), &region) {
                 continue;
             }
             match region.split_at_multiples(BrickCells::SIDE) {

@@ -1,10 +1,9 @@
 //! Which cells a shape holds.
 
-use super::Stamp;
+use super::stroke::Stroke;
 use crate::convex::closest_on_segment;
-use crate::cube::Stencil;
 use crate::error::{Error, require_finite};
-use crate::grid::Fold;
+use crate::octree::Stencil;
 use crate::{Cell, Grid, GridPoint, MaterialId, RegionBounds, WorldBox, WorldPoint};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -43,24 +42,6 @@ pub enum EditShape {
         /// In metres.
         radius: f64,
     },
-}
-
-/// The part of an edit that lies in one region of a grid.
-pub(crate) enum Stroke<'a> {
-    Cells(RegionBounds, MaterialId),
-    Shaped(ShapeStencil<'a>, MaterialId),
-    Model { model: &'a Stamp, at: Cell, fold: Fold },
-}
-
-impl Stroke<'_> {
-    /// A box around the cells that it sets.
-    pub fn cells(&self) -> RegionBounds {
-        match self {
-            Self::Cells(cells, _) => *cells,
-            Self::Shaped(stencil, _) => stencil.region,
-            Self::Model { fold, .. } => fold.cells,
-        }
-    }
 }
 
 impl EditShape {
@@ -134,10 +115,10 @@ impl EditShape {
     }
 }
 
-pub(crate) struct ShapeStencil<'a> {
+pub(super) struct ShapeStencil<'a> {
     shape: &'a EditShape,
     grid: &'a Grid,
-    region: RegionBounds,
+    pub region: RegionBounds,
 }
 
 impl Stencil for ShapeStencil<'_> {

@@ -1,6 +1,6 @@
 //! A model, packed to be pasted and sent.
 
-use crate::cube::Node;
+use crate::octree::Node;
 use crate::{BrickCells, Cell, Cube, Error, MaterialId, RegionBounds};
 use glam::IVec3;
 use serde::{Deserialize, Serialize};
@@ -43,10 +43,12 @@ impl Stamp {
             let mut x = row.x;
             while x < extent.max.0.x {
                 let next = ((x | (BrickCells::SIDE - 1)) + 1).min(extent.max.0.x);
-                match model.leaf(Cell(row.with_x(x))) {
-                    Node::Uniform(material) => add(next - x, *material),
-                    brick => (x..next).for_each(|x| add(1, brick.get(Cell(row.with_x(x))))),
-                }
+                model.tree().with_leaf(Cell(row.with_x(x)), |leaf| match leaf {
+                    Node::Brick(brick) => {
+                        (x..next).for_each(|x| add(1, brick.get(Cell(row.with_x(x)))))
+                    }
+                    plain => add(next - x, plain.topmost()),
+                });
                 x = next;
             }
         }

@@ -1,6 +1,7 @@
 //! The map between cells and space. Nothing outside this module knows what shape a cell has.
 
 mod chunks;
+mod fields;
 mod flat;
 mod flat_path;
 mod path;
@@ -14,7 +15,7 @@ pub use vertical::Vertical;
 pub(crate) use path::{Crossing, Opening, RayPath, Tracer};
 pub(crate) use unfold::Fold;
 
-use crate::convex::{Convex, SlantedBlock};
+use crate::convex::{CellShapes, Convex, SlantedBlock};
 use crate::error::{Error, require_finite};
 use crate::{Cell, Face, GridPoint, LatLon, RegionBounds, WorldBox, WorldPoint};
 use arrayvec::ArrayVec;
@@ -340,15 +341,6 @@ impl Grid {
         }
     }
 
-    /// The convex solid that matches `cells` near `focus`.
-    #[inline]
-    pub(crate) fn block(&self, cells: &RegionBounds, focus: DVec3) -> SlantedBlock {
-        match &self.map {
-            Map::Flat(flat) => flat.block(cells),
-            Map::Planet(planet) => planet.block(cells, focus),
-        }
-    }
-
     /// Hands `tracer` the way that a ray with a unit direction takes through the cells.
     pub(crate) fn trace<T: Tracer>(&self, origin: DVec3, direction: DVec3, tracer: T) -> T::Output {
         match &self.map {
@@ -356,6 +348,21 @@ impl Grid {
             Map::Planet(planet) => {
                 tracer.follow(&planet_path::PlanetPath::new(planet, origin, direction))
             }
+        }
+    }
+}
+
+impl CellShapes for Grid {
+    #[inline]
+    fn bounding_box(&self, cells: &RegionBounds) -> WorldBox {
+        Grid::bounding_box(self, cells)
+    }
+
+    #[inline]
+    fn block(&self, cells: &RegionBounds, focus: DVec3) -> SlantedBlock {
+        match &self.map {
+            Map::Flat(flat) => flat.block(cells),
+            Map::Planet(planet) => planet.block(cells, focus),
         }
     }
 }

@@ -54,7 +54,8 @@ impl<'a> PlanetPath<'a> {
         let (cells, heading) = (grid.face_cells(face), self.heading(face, distance));
         lanes(grid.to_grid_on(face, point), heading, distance).filter_map(move |mut lane| {
             if let Some((side, layer)) = entry {
-                (lane.face, lane.cell.0.y) = (Some(side), layer);
+                lane.face = Some(side);
+                lane.cell.0.y = layer;
             }
             // A lane may lie just over an edge of the cube. There is none beyond two at once.
             let inside = cells.clamp(lane.cell);
@@ -131,7 +132,8 @@ impl RayPath for PlanetPath<'_> {
                 * heading[axis].signum();
             let (room, rate) = (-self.origin.dot(outward), self.direction.dot(outward));
             if rate > 0.0 && room < distance * rate {
-                (distance, exit) = (room / rate, side);
+                distance = room / rate;
+                exit = side;
             }
         }
         let distance = distance.max(from.distance);

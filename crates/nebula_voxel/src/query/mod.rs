@@ -1,13 +1,23 @@
 //! Questions that a terrain answers with no physics engine.
+//!
+//! Games ask them through methods of a snapshot. The functions here are for the other crates of this library.
 
+mod block;
+mod cells;
+mod merged_faces;
 mod push;
 mod ray;
 mod search;
 mod surface;
 mod sweep;
 
-pub use ray::{RayHit, RayStop};
-pub use search::Phase;
+pub use crate::snapshot::surface_region;
+pub use block::{CellBlock, is_featureless, read_block};
+pub use cells::{brick_may_hold, differs_in, visit_exposed_cells};
+pub use merged_faces::{MergedFace, take_rectangles, visit_surface_tiles};
+pub use push::{clearance, shortest_push, simple_push};
+pub use ray::{RayHit, RayStop, trace_ray};
+pub use search::{Phase, search, visit_solid_boxes};
 pub use sweep::BoxSweep;
 
 /// Overlaps shallower than this, in metres, are only touches. It is far above the rounding of a

@@ -1,7 +1,7 @@
 //! Pushes that take a shape out of the ground.
 
 use super::TOUCH;
-use super::search::Ranked;
+use super::search::{Ranked, blocks};
 use crate::convex::{Block, Intruder, SlantedBlock};
 use crate::{Snapshot, WorldBox};
 use glam::DVec3;
@@ -17,74 +17,81 @@ impl Snapshot {
     /// The shortest push that frees a box: zero if it is free, and `None` if it is buried more
     /// than 32 cells deep or is [too large](crate::Grid::can_test).
     pub fn push_out_box(&self, bounds: &WorldBox) -> Option<DVec3> {
-        self.shortest_push(bounds, 32.0 * self.grid().voxel_size(), TOUCH)
+        shortest_push(self, bounds, 32.0 * self.grid().voxel_size(), TOUCH)
     }
+}
 
-    /// The shortest push, of up to `reach` metres, that leaves `shape` no deeper than `slop` in
-    /// the ground.
-    #[doc(hidden)]
-    pub fn shortest_push(&self, shape: &impl Intruder, reach: f64, slop: f64) -> Option<DVec3> {
-        self.search_pushes(shape, reach, slop, MAX_TRIES)
+/// The shortest push, of up to `reach` metres, that leaves `shape` no deeper than `slop` in
+/// the ground.
+pub fn shortest_push(
+    terrain: &Snapshot,
+    shape: &impl Intruder,
+    reach: f64,
+    slop: f64,
+) -> Option<DVec3> {
+    search_pushes(terrain, shape, reach, slop, MAX_TRIES)
+}
+
+/// As [`shortest_push`], but it soon gives up.
+pub fn simple_push(
+    terrain: &Snapshot,
+    shape: &impl Intruder,
+    reach: f64,
+    slop: f64,
+) -> Option<DVec3> {
+    search_pushes(terrain, shape, reach, slop, ROUGH_TRIES)
+}
+
+fn search_pushes(
+    terrain: &Snapshot,
+    shape: &impl Intruder,
+    reach: f64,
+    slop: f64,
+    tries: usize,
+) -> Option<DVec3> {
+    let bounds = shape.bounds();
+    if !terrain.grid().can_test(&bounds) || terrain.grid().is_below_cells(bounds.center()) {
+        return None;
     }
-
-    /// As [`Self::shortest_push`], but it soon gives up.
-    #[doc(hidden)]
-    pub fn simple_push(&self, shape: &impl Intruder, reach: f64, slop: f64) -> Option<DVec3> {
-        self.search_pushes(shape, reach, slop, ROUGH_TRIES)
+    // Most pushes are short, and need few blocks.
+    let mut near = reach.min(terrain.grid().voxel_size() / 4.0);
+    loop {
+        let (within, focus) = (bounds.grown(near), bounds.center());
+        let push = if terrain.grid().is_aligned() {
+            shortest(shape, &blocks::<WorldBox>(terrain, &within, focus), near, slop, tries)
+        } else {
+            shortest(shape, &blocks::<SlantedBlock>(terrain, &within, focus), near, slop, tries)
+        };
+        if push.is_some() || near >= reach {
+            return push;
+        }
+        near = reach.min(near * 4.0);
     }
+}
 
-    fn search_pushes(
-        &self,
-        shape: &impl Intruder,
-        reach: f64,
-        slop: f64,
-        tries: usize,
-    ) -> Option<DVec3> {
-        let bounds = shape.bounds();
-        if !self.grid().can_test(&bounds) || self.grid().is_below_cells(bounds.center()) {
+/// How far `shape` must move along the unit vector `direction`, up to `reach` metres, to be
+/// no deeper than `slop` in the ground.
+pub fn clearance(
+    terrain: &Snapshot,
+    shape: &impl Intruder,
+    direction: DVec3,
+    reach: f64,
+    slop: f64,
+) -> Option<f64> {
+    let bounds = shape.bounds();
+    if !terrain.grid().can_test(&bounds) || terrain.grid().is_below_cells(bounds.center()) {
+        return None;
+    }
+    let blocks = blocks::<SlantedBlock>(terrain, &bounds.swept(direction * reach), bounds.center());
+    let mut distance = 0.0;
+    while let Some(overlap) = shape.overlap(direction * distance, &blocks, slop) {
+        let exits = overlap.ways_out().map(|(normal, depth)| depth / normal.dot(direction));
+        distance += exits.filter(|&exit| exit > 0.0).fold(f64::INFINITY, f64::min);
+        if distance > reach {
             return None;
         }
-        // Most pushes are short, and need few blocks.
-        let mut near = reach.min(self.grid().voxel_size() / 4.0);
-        loop {
-            let (within, focus) = (bounds.grown(near), bounds.center());
-            let push = if self.grid().is_aligned() {
-                shortest(shape, &self.blocks::<WorldBox>(&within, focus), near, slop, tries)
-            } else {
-                shortest(shape, &self.blocks::<SlantedBlock>(&within, focus), near, slop, tries)
-            };
-            if push.is_some() || near >= reach {
-                return push;
-            }
-            near = reach.min(near * 4.0);
-        }
     }
-
-    /// How far `shape` must move along the unit vector `direction`, up to `reach` metres, to be
-    /// no deeper than `slop` in the ground.
-    #[doc(hidden)]
-    pub fn clearance(
-        &self,
-        shape: &impl Intruder,
-        direction: DVec3,
-        reach: f64,
-        slop: f64,
-    ) -> Option<f64> {
-        let bounds = shape.bounds();
-        if !self.grid().can_test(&bounds) || self.grid().is_below_cells(bounds.center()) {
-            return None;
-        }
-        let blocks = self.blocks::<SlantedBlock>(&bounds.swept(direction * reach), bounds.center());
-        let mut distance = 0.0;
-        while let Some(overlap) = shape.overlap(direction * distance, &blocks, slop) {
-            let exits = overlap.ways_out().map(|(normal, depth)| depth / normal.dot(direction));
-            distance += exits.filter(|&exit| exit > 0.0).fold(f64::INFINITY, f64::min);
-            if distance > reach {
-                return None;
-            }
-        }
-        Some(distance)
-    }
+    Some(distance)
 }
 
 /// A free place is clear of each block by one of its ways out. So this tries each way out of a

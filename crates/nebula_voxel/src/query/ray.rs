@@ -3,7 +3,7 @@
 use super::Phase;
 use crate::brick::{self, Mask};
 use crate::grid::{Crossing, Opening, RayPath, Tracer};
-use crate::terrain::{Lookout, Sight, Solids};
+use crate::snapshot::{Occupancy, OccupancyCursor, SolidBrick};
 use crate::window::Voxels;
 use crate::{Cell, Face, MaterialId, RegionBounds, Snapshot, WorldPoint};
 use glam::DVec3;
@@ -51,42 +51,9 @@ impl Snapshot {
         max_distance: f64,
     ) -> Option<RayHit> {
         let RayStop { distance, point, normal, cell, face } =
-            self.trace_ray(Phase::Solid, origin.into(), direction, max_distance)?;
+            trace_ray(self, Phase::Solid, origin.into(), direction, max_distance)?;
         let previous = face.map(|face| self.cell_beyond(cell, face));
         Some(RayHit { distance, point, normal, cell, face, material: self.get(cell), previous })
-    }
-
-    /// As [`Self::cast_ray`], for the first cell of either phase, and with no material.
-    #[inline]
-    #[doc(hidden)]
-    pub fn trace_ray(
-        &self,
-        phase: Phase,
-        origin: WorldPoint,
-        direction: DVec3,
-        max_distance: f64,
-    ) -> Option<RayStop> {
-        let direction = direction
-            .try_normalize()
-            .or_else(|| (direction / direction.abs().max_element()).try_normalize())?;
-        if !origin.0.is_finite() {
-            return None;
-        }
-        let Crossing { distance, cell, face } =
-            if phase == Phase::Solid && self.grid().is_core(origin) {
-                Crossing { distance: 0.0, cell: self.grid().to_grid(origin).cell(), face: None }
-            } else {
-                self.looking(|lookout| {
-                    self.grid().trace(
-                        origin.0,
-                        direction,
-                        Walk { terrain: self, lookout, phase, max_distance },
-                    )
-                })?
-            };
-        let point = origin + direction * distance;
-        let normal = face.map_or(DVec3::ZERO, |face| self.grid().normal(cell, face, point));
-        Some(RayStop { distance, point, normal, cell, face })
     }
 
     fn cell_beyond(&self, cell: Cell, face: Face) -> Cell {
@@ -94,27 +61,62 @@ impl Snapshot {
     }
 }
 
-struct Walk<'a> {
+/// As [`Snapshot::cast_ray`], for the first cell of either phase, and with no material.
+#[inline]
+pub fn trace_ray(
+    terrain: &Snapshot,
+    phase: Phase,
+    origin: WorldPoint,
+    direction: DVec3,
+    max_distance: f64,
+) -> Option<RayStop> {
+    let direction = direction
+        .try_normalize()
+        .or_else(|| (direction / direction.abs().max_element()).try_normalize())?;
+    if !origin.0.is_finite() {
+        return None;
+    }
+    let Crossing { distance, cell, face } =
+        if phase == Phase::Solid && terrain.grid().is_core(origin) {
+            Crossing { distance: 0.0, cell: terrain.grid().to_grid(origin).cell(), face: None }
+        } else {
+            terrain.with_cursor(|occupancy| {
+                terrain.grid().trace(
+                    origin.0,
+                    direction,
+                    Traversal { terrain, occupancy, phase, max_distance },
+                )
+            })?
+        };
+    let point = origin + direction * distance;
+    let normal = face.map_or(DVec3::ZERO, |face| terrain.grid().normal(cell, face, point));
+    Some(RayStop { distance, point, normal, cell, face })
+}
+
+struct Traversal<'a> {
     terrain: &'a Snapshot,
-    lookout: Lookout<'a>,
+    occupancy: OccupancyCursor<'a>,
     phase: Phase,
     max_distance: f64,
 }
 
-impl Tracer for Walk<'_> {
+impl Tracer for Traversal<'_> {
     type Output = Option<Crossing>;
 
     fn follow(mut self, path: &impl RayPath) -> Option<Crossing> {
-        let (mut first, mut inside, mut all_inside) = (None, None, true);
+        let mut first = None;
+        let mut inside = None;
+        let mut all_inside = true;
         for start in path.starts() {
-            match self.lane(path, start) {
+            match self.first_hit_from(path, start) {
                 Some(hit) if hit.cell == start.cell && !self.came_from_outside(&hit) => {
                     inside = Some(Crossing { face: None, ..hit });
                 }
                 hit => {
                     all_inside = false;
                     if let Some(hit) = hit {
-                        (first, self.max_distance) = (Some(hit), hit.distance.next_down());
+                        first = Some(hit);
+                        self.max_distance = hit.distance.next_down();
                     }
                 }
             }
@@ -123,7 +125,7 @@ impl Tracer for Walk<'_> {
     }
 }
 
-impl Walk<'_> {
+impl Traversal<'_> {
     fn wants(&self, solid: bool) -> bool {
         solid == (self.phase == Phase::Solid)
     }
@@ -135,17 +137,19 @@ impl Walk<'_> {
     }
 
     #[inline]
-    fn lane(&mut self, path: &impl RayPath, start: Crossing) -> Option<Crossing> {
+    fn first_hit_from(&mut self, path: &impl RayPath, start: Crossing) -> Option<Crossing> {
         let (mut cursor, mut copy) = (path.cursor(start), None);
         loop {
             let at = Some(path.crossing(&cursor)).filter(|at| at.distance <= self.max_distance)?;
-            let wanted = match (self.lookout.look(at.cell), self.phase) {
-                (Sight::Plain { is_solid, .. }, _) if self.wants(is_solid) => return Some(at),
-                (Sight::Plain { level, .. }, _) => {
+            let wanted = match (self.occupancy.at(at.cell), self.phase) {
+                (Occupancy::Uniform { is_solid, .. }, _) if self.wants(is_solid) => {
+                    return Some(at);
+                }
+                (Occupancy::Uniform { level, .. }, _) => {
                     cursor = path.leave(Opening::whole(level), &cursor)?;
                     continue;
                 }
-                (Sight::Brick(solids), Phase::Solid) => solids,
+                (Occupancy::Brick(solids), Phase::Solid) => solids,
                 _ => self.read_brick(at.cell, &mut copy),
             };
             let mut cell = at.cell;
@@ -162,11 +166,11 @@ impl Walk<'_> {
 
     /// The cells that it looks for in a brick that is not ready to hand.
     #[inline(never)]
-    fn read_brick<'b>(&self, cell: Cell, copy: &'b mut Option<Solids>) -> &'b Solids {
+    fn read_brick<'b>(&self, cell: Cell, copy: &'b mut Option<SolidBrick>) -> &'b SolidBrick {
         let wanted = |solid: &Mask| {
-            if self.wants(true) { solid.clone() } else { Mask::FULL.edited(solid, Mask::EMPTY) }
+            if self.wants(true) { solid.clone() } else { solid.inverted() }
         };
-        copy.insert(Solids::new(
+        copy.insert(SolidBrick::new(
             self.terrain.with_solid(&RegionBounds::octant(cell, brick::LEVEL), wanted),
         ))
     }

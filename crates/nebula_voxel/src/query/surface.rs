@@ -45,7 +45,7 @@ impl Snapshot {
         let mut reaches = (0..32)
             .map(|doublings| (radius + self.grid().voxel_size()) * f64::from(2u32.pow(doublings)));
         reaches
-            .find_map(|reach| self.clearance(&bounds, up, reach, super::TOUCH))
+            .find_map(|reach| super::clearance(self, &bounds, up, reach, super::TOUCH))
             .map(|lift| ground + up * lift)
     }
 }

@@ -40,7 +40,7 @@ impl Snapshot {
     fn first_impact(&self, bounds: &WorldBox, motion: DVec3) -> Option<(f64, DVec3)> {
         let (shape, mut first) = (OrientedBox::from(bounds), None);
         let cost = |part: &WorldBox| part.time_of_entry(bounds, motion);
-        self.search(&bounds.swept(motion), Phase::Solid, 1.0, cost, |cells| {
+        super::search(self, &bounds.swept(motion), Phase::Solid, 1.0, cost, |cells| {
             let limit = first.map_or(1.0, |(share, _)| share);
             let block = SlantedBlock::new(self.grid(), cells, bounds.center());
             first = impact(&shape, motion, &block).filter(|hit| hit.0 < limit).or(first);

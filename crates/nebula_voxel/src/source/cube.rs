@@ -1,8 +1,6 @@
 //! A [`Cube`] as a source, with its border materials all around it.
 
-use crate::{
-    BrickCells, Cell, Cube, Grid, MaterialId, Recipe, RegionBounds, Source, Survey, brick,
-};
+use crate::{BrickCells, Cell, Cube, Grid, MaterialId, Recipe, RegionBounds, Source, Survey};
 
 impl Source for Cube {
     fn recipe(&self) -> Option<Recipe> {
@@ -15,7 +13,7 @@ impl Source for Cube {
     }
 
     fn fill_brick(&self, _: &Grid, min: Cell, cells: &mut BrickCells) {
-        *cells = self.unpack(&RegionBounds::octant(min, brick::LEVEL));
+        *cells = self.downsampled(min, 0);
     }
 
     fn survey(&self, _: &Grid, region: &RegionBounds) -> Survey<'_> {
@@ -23,6 +21,6 @@ impl Source for Cube {
     }
 
     fn sample(&self, _: &Grid, min: Cell, level: u8, cells: &mut BrickCells) {
-        *cells = self.summary(min, level, false);
+        *cells = self.downsampled(min, level);
     }
 }

@@ -3,8 +3,7 @@
 //! Recent edits are kept one by one. Older ones are merged with their nearest neighbours, more
 //! coarsely the older they are, so that memory grows only with the logarithm of their number.
 
-use super::Revision;
-use crate::{Grid, RegionBounds, WorldBox};
+use crate::{Grid, RegionBounds, Revision, WorldBox};
 use std::collections::{BTreeMap, VecDeque};
 
 /// How many of the latest changes are kept exactly, at least.

@@ -1,30 +1,23 @@
 //! A source and its edits, shared between threads and physics worlds.
 
-mod atlas;
-mod base;
-mod block;
-mod coarse;
+mod builder;
 mod history;
-mod layers;
-mod snapshot;
+mod prefetch;
 
-pub(crate) use atlas::{Sight, Solids, distance_level};
-pub use block::{CellBlock, Layer};
+pub use builder::TerrainBuilder;
 pub use history::Change;
-pub(crate) use layers::Layers;
-pub(crate) use snapshot::Lookout;
-pub use snapshot::Snapshot;
 
-use crate::archive::Archive;
+use crate::edit::Outcome;
+use crate::snapshot::Base;
 use crate::{
-    BoxSweep, Edit, EditReport, Error, Grid, MaterialId, Materials, RayHit, RegionBounds, Source,
-    WorldBox, WorldPoint,
+    BoxSweep, Edit, EditReport, Error, Grid, MaterialId, Materials, Patch, RayHit, RegionBounds,
+    Revision, Snapshot, Source, WorldBox, WorldPoint,
 };
 use arc_swap::{ArcSwap, Guard};
-use base::Base;
 use glam::DVec3;
 use history::History;
 use parking_lot::RwLock;
+use prefetch::Prefetcher;
 use std::ops::Deref;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -37,8 +30,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 pub struct Terrain(Arc<Shared>);
 
 struct Shared {
-    base: Arc<Base>,
+    prefetcher: Prefetcher,
+    /// Dropped before `base`, as a snapshot's edits are.
     latest: ArcSwap<Snapshot>,
+    base: Arc<Base>,
     /// Its lock is held while `latest` changes.
     history: RwLock<History>,
     /// The revision of `latest`, which is quicker to read.
@@ -58,53 +53,6 @@ impl Deref for View {
     }
 }
 
-/// Counts the changes to a terrain.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Revision(u64);
-
-/// A [`Terrain`] with settings other than the defaults.
-pub struct TerrainBuilder {
-    grid: Grid,
-    source: Arc<dyn Source>,
-    materials: Materials,
-    edits: Layers,
-    archive: Option<Arc<Archive>>,
-    cache_bytes: usize,
-}
-
-impl TerrainBuilder {
-    /// Replaces the table of materials, which is the source's own by default.
-    pub fn materials(mut self, materials: Materials) -> Self {
-        self.materials = materials;
-        self
-    }
-
-    /// Sets the memory for bricks that the source has generated: 64 MiB by default. Edits are kept
-    /// apart and are never evicted. No result depends on it.
-    pub fn cache_bytes(mut self, bytes: usize) -> Self {
-        self.cache_bytes = bytes;
-        self
-    }
-
-    pub(crate) fn with_edits(self, edits: Layers, archive: Option<Arc<Archive>>) -> Self {
-        Self { edits, archive, ..self }
-    }
-
-    /// Makes the terrain. Nothing is generated until it is needed.
-    pub fn build(self) -> Terrain {
-        let (edits, base) = (self.edits.clone(), Arc::new(Base::new(self)));
-        let snapshot = Snapshot::first(base.clone(), edits);
-        let first = snapshot.revision();
-        Terrain(Arc::new(Shared {
-            base,
-            latest: ArcSwap::from_pointee(snapshot),
-            history: RwLock::default(),
-            revision: AtomicU64::new(first.0),
-            first,
-        }))
-    }
-}
-
 impl Terrain {
     /// The terrain that `source` makes on `grid`.
     pub fn new(grid: Grid, source: impl Source) -> Self {
@@ -113,15 +61,19 @@ impl Terrain {
 
     /// As [`Self::new`], with settings to change first.
     pub fn builder(grid: Grid, source: impl Source) -> TerrainBuilder {
-        let materials = source.materials();
-        TerrainBuilder {
-            grid,
-            source: Arc::new(source),
-            materials,
-            edits: Layers::new(),
-            archive: None,
-            cache_bytes: 64 << 20,
-        }
+        TerrainBuilder::new(grid, source)
+    }
+
+    fn starting_at(snapshot: Snapshot) -> Self {
+        let first = snapshot.revision();
+        Self(Arc::new(Shared {
+            prefetcher: Prefetcher::default(),
+            base: snapshot.base().clone(),
+            latest: ArcSwap::from_pointee(snapshot),
+            history: RwLock::default(),
+            revision: AtomicU64::new(first.0),
+            first,
+        }))
     }
 
     /// Where the cells are.
@@ -152,18 +104,44 @@ impl Terrain {
     /// As [`Edit::check`].
     pub fn apply(&self, edit: &Edit) -> Result<EditReport, Error> {
         edit.check(self.grid())?;
-        let strokes = edit.strokes(self.grid());
+        Ok(self.change(|before| edit.applied_to(self.grid(), before.edits())))
+    }
+
+    /// Applies a patch, as an [`Edit::Patch`]. Only the cells that it changes wake bodies and are remeshed.
+    ///
+    /// # Errors
+    /// If it has cells outside this terrain's grid.
+    pub fn apply_patch(&self, patch: &Patch) -> Result<EditReport, Error> {
+        self.apply(&Edit::Patch(patch.clone()))
+    }
+
+    /// Sets the terrain back, or forward, to one of its snapshots. That counts as an edit of the cells
+    /// that differ, so the revision goes on rising.
+    ///
+    /// # Errors
+    /// If the snapshot is of another terrain. Apply its [patch](Snapshot::patch) instead.
+    pub fn restore(&self, snapshot: &Snapshot) -> Result<EditReport, Error> {
+        let is_own = Arc::ptr_eq(snapshot.base(), &self.0.base);
+        Error::unless(is_own, "a snapshot to restore", "of this terrain", "of another")?;
+        let edits = snapshot.edits().clone();
+        Ok(self.change(|before| Outcome::of_replacing(self.grid(), before.edits(), edits)))
+    }
+
+    fn change(&self, make: impl FnOnce(&Snapshot) -> Outcome) -> EditReport {
         let mut history = self.0.history.write();
         let before = self.snapshot();
-        let mut after = before.clone();
-        for stroke in &strokes {
-            after.paint(stroke);
-            history.push(self.grid(), stroke.cells());
+        let Outcome { edits, regions } = make(&before);
+        if regions.is_empty() {
+            return EditReport { after: before.clone(), before, regions };
         }
+        for &cells in &regions {
+            history.push(self.grid(), cells);
+        }
+        let revision = Revision(before.revision().0 + regions.len() as u64);
+        let after = Snapshot::new(self.0.base.clone(), edits, revision);
         self.0.latest.store(Arc::new(after.clone()));
-        self.0.revision.store(after.revision().0, Ordering::Release);
-        let regions = strokes.iter().map(|stroke| stroke.cells()).collect();
-        Ok(EditReport { before, after, regions })
+        self.0.revision.store(revision.0, Ordering::Release);
+        EditReport { before, after, regions }
     }
 
     /// The revision now. This takes no lock.
@@ -181,7 +159,8 @@ impl Terrain {
     /// which the two differ.
     pub fn catch_up(&self, snapshot: &mut Snapshot) -> Vec<RegionBounds> {
         // The snapshot is taken first, or an edit could fall between the two.
-        let (before, mut changes) = (std::mem::replace(snapshot, self.snapshot()), Vec::new());
+        let before = std::mem::replace(snapshot, self.snapshot());
+        let mut changes = Vec::new();
         self.changes_since(before.revision(), |change| changes.push(change.cells));
         changes
     }
@@ -224,15 +203,22 @@ impl Terrain {
     /// [`Error::Unreadable`], for the first such part.
     #[inline]
     pub fn check_reads(&self, seen: &mut usize) -> Result<(), Error> {
-        self.0
-            .base
-            .archive
-            .as_ref()
-            .and_then(|archive| archive.failure_since(seen))
-            .map_or(Ok(()), Err)
+        let failure = self.0.base.archive().and_then(|archive| archive.failure_since(seen));
+        failure.map_or(Ok(()), Err)
     }
 
-    /// Bytes held by the cache of generated bricks.
+    /// Starts to read the saved edits in `bounds` on another thread, and returns at once. It changes no
+    /// result, and does nothing for a terrain with no saved world or on a platform with no threads.
+    pub fn prefetch(&self, bounds: &WorldBox) {
+        if self.0.base.archive().is_some_and(|archive| !archive.is_closing()) {
+            let terrain = self.view();
+            for cells in self.grid().regions_around(bounds) {
+                self.0.prefetcher.request(&terrain, &cells);
+            }
+        }
+    }
+
+    /// Bytes held by the cache: generated bricks, and those of its saved world that are in memory.
     pub fn cache_bytes(&self) -> usize {
         self.0.base.cache_bytes()
     }

@@ -21,7 +21,7 @@ fn boxes_cover_exactly_the_solid_cells() {
         let ((terrain, region), mut rng) = (caves(grid, seed), Rng::with_seed(seed));
         for part in (0..8).map(|_| region_in(&mut rng, &region)).chain([region]) {
             let mut covered = std::collections::HashSet::new();
-            terrain.visit_solid_boxes(&grid.bounding_box(&part), |cells| {
+            query::visit_solid_boxes(&terrain, &grid.bounding_box(&part), |cells| {
                 covered.extend(cells.cells())
             });
             assert!(covered.iter().all(|&cell| terrain.is_solid(cell)));
@@ -48,7 +48,8 @@ fn a_push_frees_the_box_and_no_shorter_one_does() {
         let ((terrain, region), mut rng, mut pushed) = (caves(grid, seed), Rng::with_seed(seed), 0);
         while pushed < 60 {
             let bounds = random_box(&mut rng, grid, &region);
-            let Some(push) = terrain.shortest_push(&bounds, 3.0 * grid.voxel_size(), 1e-7) else {
+            let Some(push) = query::shortest_push(&terrain, &bounds, 3.0 * grid.voxel_size(), 1e-7)
+            else {
                 continue;
             };
             assert_eq!(push != DVec3::ZERO, is_stuck(&terrain, &bounds, 1e-7));

@@ -135,7 +135,7 @@ fn the_cache_keeps_to_its_budget_and_changes_no_answer() {
 }
 
 /// Flat and round terrains, each with cells around its ground. On planets those are at a cube corner.
-fn grounds() -> impl Iterator<Item = (Terrain, WorldPoint)> {
+pub fn grounds() -> impl Iterator<Item = (Terrain, WorldPoint)> {
     let planets = [40.0, 5e3].map(|radius| Grid::planet(radius, 1.0).unwrap());
     flat_grids().into_iter().chain(planets).map(|grid| {
         let terrain = Terrain::builder(grid, Seeded::new(5)).materials(materials()).build();
@@ -144,7 +144,7 @@ fn grounds() -> impl Iterator<Item = (Terrain, WorldPoint)> {
     })
 }
 
-fn model(rng: &mut Rng) -> Cube {
+pub fn model(rng: &mut Rng) -> Cube {
     let (mut cube, all) = (Cube::new(5), RegionBounds::new([1; 3], [23, 9, 14]));
     (0..12).for_each(|round| {
         cube.fill(&region_in(rng, &all), [ROCK, WATER, MaterialId(300), AIR][round % 4])

@@ -4,6 +4,7 @@ mod boxes;
 mod edits;
 mod faces;
 mod octree;
+mod patches;
 mod planets;
 mod rays;
 mod sources;

@@ -234,10 +234,14 @@ fn rays_down_grid_lines_and_from_orbit_never_miss() {
             terrain.cast_ray([0.0; 3], up, 1.0).map(|hit| (hit.distance, hit.material)),
             Some((0.0, ROCK))
         );
-        let through = terrain
-            .snapshot()
-            .trace_ray(Phase::Open, WorldPoint(up * (radius - 2.0)), -up, 1e9)
-            .unwrap();
+        let through = query::trace_ray(
+            &terrain.snapshot(),
+            Phase::Open,
+            WorldPoint(up * (radius - 2.0)),
+            -up,
+            1e9,
+        )
+        .unwrap();
         assert!((through.distance - (2.0 * radius - 2.0)).abs() < 1e-6);
     }
 }

@@ -74,7 +74,7 @@ fn internal_mask<'a>(file: &mut Decoder<Cursor<&'a [u8]>>) -> Result<Option<Imag
 }
 
 fn apply_file(path: &Path, size: [usize; 2], samples: &mut [f32]) -> Result<(), Fault> {
-    let bytes = crate::import::read_file(path, 2 * MAX_SAMPLES)?;
+    let bytes = crate::read_file::read_file(path, 2 * MAX_SAMPLES)?;
     let mut file = Decoder::new(Cursor::new(&bytes[..])).map_err(damaged)?;
     apply(&Image::new(&bytes, &mut Tags(file.image_ifd()))?, size, samples)
 }

@@ -33,7 +33,7 @@ impl Whole {
     ) -> Result<Vec<RegionBounds>, PhysicsError> {
         let mut tiles = Vec::new();
         for cells in within {
-            let flow = terrain.visit_surface_tiles(&cells, |tile| {
+            let flow = nebula_voxel::query::visit_surface_tiles(terrain, &cells, |tile| {
                 tiles.push(tile);
                 if tiles.len() > MAX_TILES {
                     ControlFlow::Break(())

@@ -35,6 +35,7 @@ pub struct HeightMap {
     skew: [f64; 2],
     is_regional: bool,
     seed: u64,
+    version: u32,
 }
 
 /// Where on a planet a height map's samples were taken.
@@ -71,6 +72,7 @@ impl HeightMap {
             skew: [0.0; 2],
             is_regional: false,
             seed: 0,
+            version: super::Seeded::VERSION,
         })
     }
 
@@ -164,6 +166,20 @@ impl HeightMap {
     /// Picks other detail between the samples on a planet.
     pub fn with_seed(self, seed: u64) -> Self {
         Self { seed, ..self }
+    }
+
+    /// As [`Seeded::with_version`](super::Seeded::with_version), for that detail.
+    ///
+    /// # Errors
+    /// If this release has no such version.
+    pub fn with_version(self, version: u32) -> Result<Self, Error> {
+        super::Seeded::check_version(version)?;
+        Ok(Self { version, ..self })
+    }
+
+    /// The version of the generator that gives its detail.
+    pub fn version(&self) -> u32 {
+        self.version
     }
 
     /// Samples in a row.

@@ -38,7 +38,8 @@ impl Lattice {
             };
             let center = grid.source_point(GridPoint(place(0).with_y(0.0)));
             let (ground, cover, patch) = above(center);
-            (lattice.ground[z][x], lattice.covers[z][x]) = (ground, cover);
+            lattice.ground[z][x] = ground;
+            lattice.covers[z][x] = cover;
             let up = if grid.is_planet() { center.normalize() } else { glam::DVec3::Y };
             for y in 0..POINTS {
                 let mut depth = ground - place(y).y * grid.voxel_size();

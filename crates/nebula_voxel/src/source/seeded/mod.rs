@@ -5,8 +5,8 @@ mod lattice;
 
 use super::noise::{Cursor, Noise, fractal};
 use crate::{
-    BrickCells, Cell, Column, Grid, Material, MaterialId, Materials, Recipe, RegionBounds, Relief,
-    Source, Survey,
+    BrickCells, Cell, Column, Error, Grid, Material, MaterialId, Materials, Recipe, RegionBounds,
+    Relief, Source, Survey,
 };
 use glam::DVec3;
 use landscape::Landscape;
@@ -22,11 +22,12 @@ const FLAT_RADIUS: f64 = 2500.0;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Seeded {
     seed: u64,
+    version: u32,
 }
 
 impl Seeded {
-    /// Of the cells that seeds give, here and between the samples of a height map on a planet. Saved
-    /// worlds record it, since their edits lie on top of those cells.
+    /// The latest version of the cells that seeds give, here and between the samples of a height map on a
+    /// planet. Saved worlds keep the one that they began with, since their edits lie on top of those cells.
     pub const VERSION: u32 = 1;
 
     /// Under the grass.
@@ -42,7 +43,27 @@ impl Seeded {
 
     /// The terrain of this seed: the same on every platform.
     pub fn new(seed: u64) -> Self {
-        Self { seed }
+        Self { seed, version: Self::VERSION }
+    }
+
+    /// The cells that a [version](Self::VERSION) of the generator gives. Set it so that peers and replays keep
+    /// their ground when a later release brings a new one. Saved worlds do that for you.
+    ///
+    /// # Errors
+    /// If this release has no such version.
+    pub fn with_version(self, version: u32) -> Result<Self, Error> {
+        Self::check_version(version)?;
+        Ok(Self { version, ..self })
+    }
+
+    pub(super) fn check_version(version: u32) -> Result<(), Error> {
+        let is_known = (1..=Self::VERSION).contains(&version);
+        Error::unless(is_known, "the generator's version", "one that this release has", version)
+    }
+
+    /// The version of the generator that it uses.
+    pub fn version(&self) -> u32 {
+        self.version
     }
 
     /// The seed that it was made with.

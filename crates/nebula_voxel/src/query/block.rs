@@ -1,0 +1,117 @@
+//! The cells of one mesh, at any level, with what lies just around them.
+
+use crate::brick::{self, Mask};
+use crate::content::Content;
+use crate::grid::Fold;
+use crate::octree::Node;
+use crate::{BrickCells, Cell, Layer, MaterialId, RegionBounds, Snapshot};
+use glam::IVec3;
+
+const SIDE: usize = CellBlock::SIDE as usize;
+const PADDED: usize = SIDE + 2;
+
+/// A cube of 32³ cells, and masks that reach one cell past it. Keep one and read into it again.
+#[derive(Clone)]
+pub struct CellBlock {
+    /// By Y, then Z, then X. A cell that is not in [`Self::filled`] may hold anything.
+    pub cells: Box<[[[MaterialId; SIDE]; SIDE]; SIDE]>,
+    /// The cells that things collide with: by Y, then Z, with a bit for each X. All three count from
+    /// −1.
+    pub solid: Box<[[u64; PADDED]; PADDED]>,
+    /// The same for the cells that are not air.
+    pub filled: Box<[[u64; PADDED]; PADDED]>,
+}
+
+impl Default for CellBlock {
+    fn default() -> Self {
+        let mask = Box::new([[0; PADDED]; PADDED]);
+        Self {
+            cells: Box::new([[[MaterialId::AIR; SIDE]; SIDE]; SIDE]),
+            solid: mask.clone(),
+            filled: mask,
+        }
+    }
+}
+
+impl CellBlock {
+    /// Cells along each side.
+    pub const SIDE: i32 = 32;
+
+    /// Takes in a brick that starts at an offset from its own low corner.
+    fn copy(&mut self, start: IVec3, brick: &Node, solid: &Mask) {
+        let padded = RegionBounds::new([-1; 3], [Self::SIDE + 1; 3]);
+        let Some(part) = RegionBounds::new(start, start + BrickCells::SIDE).intersection(&padded)
+        else {
+            return;
+        };
+        let place = |bits: u16| (u64::from(bits) << (start.x + 17) >> 16) & ((1 << PADDED) - 1);
+        for (own, mask) in [(&mut self.solid, solid), (&mut self.filled, brick.filled())] {
+            for y in part.min.0.y..part.max.0.y {
+                let rows = &mut own[(y + 1) as usize]
+                    [(part.min.0.z + 1) as usize..(part.max.0.z + 1) as usize];
+                rows.iter_mut()
+                    .zip(&mask.layer(y)[(part.min.0.z - start.z) as usize..])
+                    .for_each(|(row, &bits)| *row |= place(bits));
+            }
+        }
+        if part.size() == IVec3::splat(BrickCells::SIDE) {
+            let mut cells = brick.unpack();
+            for Cell(row) in part.side(crate::Face::NegX).cells() {
+                self.cells[row.y as usize][row.z as usize][row.x as usize..][..16]
+                    .copy_from_slice(cells.row_mut(row.y, row.z));
+            }
+        }
+    }
+}
+
+/// Reads the block that starts at `min`, in which each cell stands for 2^`level` on a side. `min` is
+/// a multiple of 16 such cells. On a planet the masks go on over the edges of the cube.
+pub fn read_block(terrain: &Snapshot, min: Cell, level: u8, layer: Layer, block: &mut CellBlock) {
+    block.solid.as_flattened_mut().fill(0);
+    block.filled.as_flattened_mut().fill(0);
+    let padded = RegionBounds::new(min.0, min.0 + (CellBlock::SIDE << level)).grown(1 << level);
+    let face = terrain.grid().region_of(min);
+    for Fold { cells: columns, turn } in terrain.grid().unfold(min, &padded.with_layers(0..1)) {
+        let cells = columns.with_layers(padded.min.0.y..padded.max.0.y);
+        for place in cells.octants(level + brick::LEVEL) {
+            let brick = terrain.resolve(place.min, level, layer);
+            let Some(part) = place.intersection(&cells).filter(|_| !brick.palette().is_empty())
+            else {
+                continue;
+            };
+            let solid = brick.solid(terrain.materials());
+            if face.encloses(&columns) {
+                block.copy((place.min.0 - min.0) >> level, &brick, &solid);
+                continue;
+            }
+            // The brick lies over an edge of the cube, and is turned.
+            let in_brick = part.translated(-place.min.0);
+            for offset in
+                RegionBounds::new(in_brick.min.0 >> level, in_brick.max.0 >> level).cells()
+            {
+                let unfolded = turn.inverse().cell(place.min + (offset.0 << level));
+                let IVec3 { x, y, z } = ((unfolded.0 - min.0) >> level) + 1;
+                block.solid[y as usize][z as usize] |= u64::from(solid.get(offset)) << x;
+                block.filled[y as usize][z as usize] |= u64::from(brick.filled().get(offset)) << x;
+            }
+        }
+    }
+}
+
+/// Whether it can be told without generating them that some cells have no face of any material, solid or
+/// not, within `margin` cells of them.
+pub fn is_featureless(terrain: &Snapshot, cells: &RegionBounds, margin: i32, layer: Layer) -> bool {
+    let own = terrain.classify(cells, layer);
+    if own == Content::AIR {
+        return true;
+    }
+    let grid = terrain.grid();
+    let is_under_top = cells.max.0.y + margin <= grid.layers().end;
+    let columns = cells.grown(margin).with_layers(0..1);
+    let is_within_sides = grid.is_planet() || grid.region_of(cells.min).encloses(&columns);
+    let is_alike = |near: RegionBounds| match (own, terrain.classify(&near, layer)) {
+        (Content::Open(Some(_)), other) => other == own,
+        (_, other) => matches!(other, Content::Solid(_)),
+    };
+    is_under_top && is_within_sides && grid.grown(cells, margin).all(is_alike)
+}

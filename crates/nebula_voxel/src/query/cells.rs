@@ -1,0 +1,45 @@
+//! Questions about the cells and faces of a region.
+
+use crate::window::Window;
+use crate::{Cell, Face, FaceInfo, Layer, MaterialId, RegionBounds, Snapshot, brick, faces};
+use std::ops::ControlFlow;
+
+impl Snapshot {
+    /// Gives each face between a solid cell of `region` and an open one once, until the visitor
+    /// breaks.
+    pub fn visit_faces_in_region<B>(
+        &self,
+        region: &RegionBounds,
+        mut visit: impl FnMut(FaceInfo) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        self.grid().clip(region).try_for_each(|part| faces::visit(self, &part, &mut visit))
+    }
+}
+
+/// Whether any cell of `region` holds another material in two snapshots of one terrain.
+pub fn differs_in(terrain: &Snapshot, other: &Snapshot, region: &RegionBounds) -> bool {
+    let parts = region.octants(brick::LEVEL).filter_map(|place| place.intersection(region));
+    let edited = parts.filter(|part| !terrain.edits().is_same_in(other.edits(), part));
+    edited.flat_map(|part| part.cells()).any(|cell| terrain.get(cell) != other.get(cell))
+}
+
+/// Whether a material other than air that passes `test` is in the brick around a cell of the grid.
+pub fn brick_may_hold(terrain: &Snapshot, cell: Cell, test: impl Fn(MaterialId) -> bool) -> bool {
+    terrain.resolve(cell, 0, Layer::All).palette().iter().any(|&id| test(id))
+}
+
+/// Gives each solid cell of the brick at `place` that has an open neighbour, once for each.
+pub fn visit_exposed_cells(
+    terrain: &Snapshot,
+    place: &RegionBounds,
+    mut visit: impl FnMut(Cell, MaterialId),
+) {
+    let mut window = Window::default();
+    for part in terrain.grid().clip(place) {
+        let brick = terrain.resolve(part.min, 0, Layer::All);
+        window.load(terrain, &part.grown(1));
+        for face in Face::ALL {
+            window.exposed(face).for_each(|cell| visit(cell, brick.get(cell)));
+        }
+    }
+}
