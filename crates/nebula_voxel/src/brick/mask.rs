@@ -70,15 +70,20 @@ impl Mask {
     }
 
     pub fn count(&self) -> u32 {
-        self.0.iter().map(|row| row.count_ones()).sum()
+        // Counting four rows as one word takes a fraction of the time.
+        let word =
+            |rows: &[u16; 4]| rows.iter().rev().fold(0, |word, &row| word << SIDE | u64::from(row));
+        self.0.as_chunks().0.iter().map(|rows| word(rows).count_ones()).sum()
     }
 
     /// These cells without `removed`, and then with `added`.
+    #[inline]
     pub fn edited(&self, removed: &Self, added: &Self) -> Self {
         Self(std::array::from_fn(|row| self.0[row] & !removed.0[row] | added.0[row]))
     }
 
     /// The cells that are set in either.
+    #[inline]
     pub fn union(&self, other: &Self) -> Self {
         self.edited(Self::EMPTY, other)
     }

@@ -3,6 +3,7 @@
 use super::{BrickCells, Densities, Density, Mask, SIDE, VOLUME, slot};
 use crate::{Cell, MaterialId, Materials};
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 /// A packed brick. Air is left out of the palette, so one material over air needs only the mask.
 #[derive(Debug)]
@@ -22,6 +23,8 @@ pub(crate) struct Brick {
     pub written_count: u32,
     /// Absent if every cell has the density that its material implies.
     densities: Option<Box<Densities>>,
+    /// Of its record, once that is asked for.
+    pub hash: OnceLock<u64>,
 }
 
 impl Brick {
@@ -53,12 +56,14 @@ impl Brick {
             bits,
             written: None,
             densities: None,
+            hash: OnceLock::new(),
         }
     }
 
-    /// One material in the `filled` cells, and air in the rest.
+    /// One material in the `filled` cells, and air in the rest. With air, no cell may be filled.
+    #[inline]
     pub fn of_mask(filled: Mask, material: MaterialId) -> Self {
-        let count = filled.count();
+        let count = if material == MaterialId::AIR { 0 } else { filled.count() };
         Self {
             filled,
             count,
@@ -68,12 +73,13 @@ impl Brick {
             bits: 0,
             written: None,
             densities: None,
+            hash: OnceLock::new(),
         }
     }
 
-    /// Marks cells as written. Filled cells always are.
-    pub fn with_written(mut self, written: &Mask) -> Self {
-        let written = written.union(&self.filled);
+    /// Marks cells as written. They must include the filled ones.
+    #[inline]
+    pub fn with_written(mut self, written: Mask) -> Self {
         self.written_count = written.count();
         self.written = (self.written_count != self.count).then(|| Box::new(written));
         self

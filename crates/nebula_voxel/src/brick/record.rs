@@ -54,7 +54,8 @@ impl BrickRecord {
             MaterialsRecord::Runs(runs) => Brick::pack(&cells_of(runs)?),
         };
         if let Some(rows) = &self.written {
-            brick = brick.with_written(&mask_of(rows)?);
+            let written = mask_of(rows)?.union(&brick.filled);
+            brick = brick.with_written(written);
         }
         for Channel::Density(values) in &self.channels {
             let densities = Densities(values.as_slice().try_into().ok()?);

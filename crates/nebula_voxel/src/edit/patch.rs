@@ -146,7 +146,7 @@ fn leaf_of(cells: &[(Cell, MaterialId, Density)]) -> Node {
         materials[cell] = material;
         densities[cell] = density;
     }
-    let brick = Brick::pack(&materials).with_written(&written);
+    let brick = Brick::pack(&materials).with_written(written);
     Node::of_brick(brick.with_densities(|cell| densities[cell]))
 }
 

@@ -53,7 +53,7 @@ impl Octree {
         let cells = BrickCells::filled(MaterialId::AIR);
         let mut coarse = CoarseBrick { place, level, cells, written: Mask::EMPTY.clone() };
         coarse.add(&self.root, &self.span);
-        Node::of_brick(Brick::pack(&coarse.cells).with_written(&coarse.written))
+        Node::of_brick(Brick::pack(&coarse.cells).with_written(coarse.written))
     }
 
     /// For a centred tree. If half of the octant of `level` around `cell` is written with what is not

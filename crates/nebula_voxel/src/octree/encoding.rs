@@ -159,7 +159,9 @@ fn hash(node: &Node) -> u64 {
     match node {
         Node::Inherit => 0,
         Node::Uniform(material) => XxHash64::oneshot(1, &material.0.to_le_bytes()),
-        Node::Brick(brick) => XxHash64::oneshot(2, &to_postcard(&BrickRecord::of(brick))),
+        Node::Brick(brick) => {
+            *brick.hash.get_or_init(|| XxHash64::oneshot(2, &to_postcard(&BrickRecord::of(brick))))
+        }
         Node::Branch(branch) => *branch.hash.get_or_init(|| {
             let children = branch.children();
             let hashes: [_; 8] =

@@ -12,6 +12,7 @@ impl Node {
         Self::of_brick(Brick::pack(cells))
     }
 
+    #[inline]
     pub fn of_brick(brick: Brick) -> Self {
         if brick.written_count == 0 {
             return Self::Inherit;
@@ -95,8 +96,16 @@ impl Node {
 
     /// With the `chosen` cells as in `fill`, which is plain.
     pub(super) fn painted(&self, chosen: &Mask, fill: &Self) -> Self {
-        match fill {
-            Self::Inherit => self.restricted(&chosen.inverted()),
+        if matches!(fill, Self::Inherit) {
+            return self.restricted(&chosen.inverted());
+        }
+        match self.sole_material(fill) {
+            _ if chosen == Mask::EMPTY => self.clone(),
+            Some(only) if !self.has_densities() => {
+                let added = if fill.palette().is_empty() { Mask::EMPTY } else { chosen };
+                let brick = Brick::of_mask(self.filled().edited(chosen, added), only);
+                Self::of_brick(brick.with_written(self.written().union(chosen)))
+            }
             _ => self.overlaid(&fill.restricted(chosen)),
         }
     }
@@ -119,7 +128,7 @@ impl Node {
                 Brick::pack(&cells)
             }
         };
-        let mut brick = brick.with_written(&written);
+        let mut brick = brick.with_written(written);
         if self.has_densities() {
             brick = brick.with_densities(|cell| self.density(cell));
         }

@@ -29,6 +29,7 @@ pub(crate) enum Identity {
 /// The indices of a branch's children, with the upper four first.
 const UPPER_FIRST: [usize; 8] = [2, 3, 6, 7, 0, 1, 4, 5];
 
+#[inline]
 pub(super) fn child_span(span: &RegionBounds, index: usize) -> RegionBounds {
     let half = span.size() / 2;
     let min = span.min.0 + half * corner_offset(index);
@@ -57,6 +58,9 @@ impl Node {
         let mut summary = Summary::default();
         for index in UPPER_FIRST {
             let child = &children[index];
+            if matches!(child, Self::Inherit) {
+                continue;
+            }
             summary.filled += child.filled_count(level - 1);
             summary.written += child.written_count(level - 1);
             if summary.topmost == MaterialId::AIR {

@@ -25,7 +25,7 @@ impl Node {
                 Brick::pack(&cells)
             }
         };
-        let mut brick = brick.with_written(&self.written().union(above.written()));
+        let mut brick = brick.with_written(self.written().union(above.written()));
         if self.either_has_densities(above) {
             let density = |cell| above.cell_over(cell, Self::density, || self.density(cell));
             brick = brick.with_densities(density);

@@ -2,8 +2,11 @@
 
 use super::node::{Identity, Node, child_span, is_brick};
 use crate::brick::Mask;
-use crate::{Cell, RegionBounds};
+use crate::{BrickCells, Cell, RegionBounds};
 use foldhash::HashMap;
+
+/// A box up to this many cells wide cuts no two bricks alike, so there is nothing to remember.
+const WIDEST_UNSHARED: i32 = BrickCells::SIDE;
 
 /// A set of cells to paint.
 pub(crate) trait Stencil {
@@ -41,47 +44,69 @@ impl Stencil for RegionBounds {
 }
 
 /// `fill` is uniform, or else inherits, which erases.
-pub(super) fn paint(node: &Node, span: &RegionBounds, stencil: &impl Stencil, fill: &Node) -> Node {
-    Painter { stencil, fill, done: HashMap::default() }.node(node, span)
+pub(super) fn paint<S: Stencil>(
+    node: &Node,
+    span: &RegionBounds,
+    stencil: &S,
+    fill: &Node,
+) -> Node {
+    let bounds = stencil.bounds();
+    let is_wide = bounds.max.0.saturating_sub(bounds.min.0).max_element() > WIDEST_UNSHARED;
+    let done = (S::IS_BOX && is_wide).then(HashMap::default);
+    Painter { stencil, bounds, fill, done }.node(node, span)
 }
+
+/// A node, its width, and the part of it that is painted.
+type Cut = (Identity, i32, RegionBounds);
 
 struct Painter<'a, S> {
     stencil: &'a S,
+    bounds: RegionBounds,
     fill: &'a Node,
     /// A box cuts the nodes along each of its sides alike, so equal nodes are painted once and
-    /// then shared. The key is the node, its width, and the part of it that is painted. The value
-    /// is the node, held so that its identity stays valid, and the result.
-    done: HashMap<(Identity, i32, RegionBounds), (Node, Node)>,
+    /// then shared. The value is the node, held so that its identity stays valid, and the result.
+    done: Option<HashMap<Cut, (Node, Node)>>,
 }
 
 impl<S: Stencil> Painter<'_, S> {
+    /// Most children of a branch lie outside the stencil, so that test is inlined.
+    #[inline(always)]
     fn node(&mut self, node: &Node, span: &RegionBounds) -> Node {
-        let Some(part) = span.intersection(&self.stencil.bounds()) else { return node.clone() };
-        if node.is_same(self.fill) {
-            return node.clone();
+        match span.intersection(&self.bounds) {
+            Some(part) if !node.is_same(self.fill) => self.part(node, span, &part),
+            _ => node.clone(),
         }
-        match self.stencil.covers(&part) {
+    }
+
+    fn part(&mut self, node: &Node, span: &RegionBounds, part: &RegionBounds) -> Node {
+        match self.stencil.covers(part) {
             Some(false) => return node.clone(),
-            Some(true) if part == *span => return self.fill.clone(),
+            Some(true) if part == span => return self.fill.clone(),
             _ => {}
         }
-        let key = (node.identity(), span.size().x, part.translated(-span.min.0));
-        if let Some((_, painted)) = self.done.get(&key) {
+        let cut = || (node.identity(), span.size().x, part.translated(-span.min.0));
+        if let Some((_, painted)) = self.done.as_ref().and_then(|done| done.get(&cut())) {
             return painted.clone();
         }
         let painted = if is_brick(span) {
-            let mut chosen = Mask::EMPTY.clone();
-            self.choose(&mut chosen, &part);
-            node.painted(&chosen, self.fill)
+            self.leaf(node, part)
         } else {
             let children = node.children();
             let child = |index| self.node(children.get(index), &child_span(span, index));
             Node::branch(span, std::array::from_fn(child))
         };
-        if S::IS_BOX {
-            self.done.insert(key, (node.clone(), painted.clone()));
+        if let Some(done) = &mut self.done {
+            done.insert(cut(), (node.clone(), painted.clone()));
         }
         painted
+    }
+
+    /// Kept out of line so that its masks are not in every frame of the recursion.
+    #[inline(never)]
+    fn leaf(&self, leaf: &Node, part: &RegionBounds) -> Node {
+        let mut chosen = Mask::EMPTY.clone();
+        self.choose(&mut chosen, part);
+        leaf.painted(&chosen, self.fill)
     }
 
     fn choose(&self, chosen: &mut Mask, part: &RegionBounds) {
