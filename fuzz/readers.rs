@@ -1,9 +1,9 @@
-//! Feeds the reader that `READER` names: an extension such as `vox` or `hgt.gz`, or `nebula` or `toml`.
+//! Feeds the reader that `READER` names: an extension such as `vox` or `hgt.gz`, or `nebula`, `patch` or `toml`.
 
 #![no_main]
 
 use nebula_io::{Format, WorldFile};
-use nebula_voxel::{DVec3, Edit, Grid, MaterialId, Terrain};
+use nebula_voxel::{DVec3, Edit, Grid, MaterialId, Patch, Terrain};
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -35,6 +35,15 @@ fn world(bytes: &[u8]) {
     }
 }
 
+/// The input is a patch without its checksum.
+fn patch(bytes: &[u8]) {
+    if let Ok(patch) = Patch::from_bytes(&[bytes, &crc32fast::hash(bytes).to_le_bytes()].concat()) {
+        let terrain = Terrain::new(Grid::flat(1.0).unwrap(), ());
+        _ = terrain.apply_patch(&patch);
+        play(&terrain);
+    }
+}
+
 libfuzzer_sys::fuzz_target!(
     init: {
         // redb may panic on a crafted index, which the library turns into an error.
@@ -47,6 +56,7 @@ libfuzzer_sys::fuzz_target!(
     },
     |bytes: &[u8]| match READER.as_str() {
         "nebula" => world(bytes),
+        "patch" => patch(bytes),
         "toml" => _ = nebula_scene::Scene::parse(&String::from_utf8_lossy(bytes), Path::new("/nowhere/scene.toml")),
         extension => {
             let format = Format::of(&Path::new("input").with_extension(extension)).expect("a known extension");

@@ -181,8 +181,9 @@ impl Header {
 mod tests {
     use super::*;
     use crate::WorldFile;
+    use crate::world::source::Land;
     use crate::world::store::{Access, Transaction};
-    use nebula_voxel::{Level, Terrain};
+    use nebula_voxel::{Level, Seeded, Terrain};
 
     /// Saves a world, and adds a section to it as a later release would.
     fn save_with_section(path: &std::path::Path, is_required: bool) {
@@ -193,6 +194,21 @@ mod tests {
         header.kept.unknown.push(Section::new("weather", is_required, &77_u8));
         let records = [(HEADER_ID, header.to_bytes())].into_iter();
         store.write(&Transaction::default(), records).unwrap();
+    }
+
+    #[test]
+    fn the_generators_version_is_saved_and_one_that_is_unknown_is_refused() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = WorldFile::create(folder.path().join("world.nebula")).unwrap();
+        let source = Seeded::new(7).with_version(1).unwrap();
+        file.save(&Terrain::new(Grid::flat(1.0).unwrap(), source).snapshot()).unwrap();
+        let mut header = Header::read(&file.store).unwrap().unwrap();
+        assert!(matches!(header.source.land, Land::Seeded { seed: 7, version: 1 }));
+
+        let version = Seeded::VERSION + 1;
+        header.source.land = Land::Seeded { seed: 7, version };
+        assert!(matches!(Header::from_bytes(&header.to_bytes()), Err(Fault::Newer { .. })));
+        assert!(Seeded::new(7).with_version(version).is_err());
     }
 
     #[test]

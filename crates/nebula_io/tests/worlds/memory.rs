@@ -3,6 +3,7 @@
 use crate::samples::*;
 use fastrand::Rng;
 use nebula_io::{TerrainOptions, WorldFile};
+use nebula_mesh::{Streamer, StreamerSettings, Viewer, Workers};
 use nebula_voxel::*;
 use std::time::{Duration, Instant};
 
@@ -118,9 +119,32 @@ fn prefetch_reads_ahead_and_never_keeps_the_file_locked() {
     let terrain = WorldFile::open_read_only(&path).unwrap().terrain().unwrap();
     assert!(terrain.cache_bytes() < read_whole.cache_bytes() / 10);
     terrain.prefetch(&bounds);
+    wait_until(|| terrain.cache_bytes() >= read_whole.cache_bytes());
+}
+
+fn wait_until(is_done: impl Fn() -> bool) {
     let start = Instant::now();
-    while terrain.cache_bytes() < read_whole.cache_bytes() {
+    while !is_done() {
         assert!(start.elapsed() < Duration::from_secs(20));
         std::thread::yield_now();
     }
+}
+
+#[test]
+fn a_streamer_reads_ahead_of_its_viewers() {
+    let (_folder, path) = scratch();
+    let terrain = small_terrain();
+    let eye = DVec3::new(500.0, 2.0, 500.0);
+    terrain.apply(&Edit::sphere(eye, 100.0, MaterialId::AIR)).unwrap();
+    save(&path, &terrain);
+    let open = || WorldFile::open_read_only(&path).unwrap().terrain().unwrap();
+    let read_whole = open();
+    read_whole.snapshot().patch().to_bytes();
+
+    // No job is run, and a viewer with so little detail splits no chunk, so nothing else reads bricks.
+    let terrain = open();
+    let settings = StreamerSettings { workers: Workers::Caller, ..Default::default() };
+    let viewer = Viewer { detail: 0.0, ..Viewer::new(eye, 1.0, 1.0) };
+    Streamer::with_settings(&terrain, settings).update(&[viewer]);
+    wait_until(|| terrain.cache_bytes() >= read_whole.cache_bytes());
 }

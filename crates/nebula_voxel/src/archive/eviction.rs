@@ -28,12 +28,21 @@ impl Archive {
 
     /// If the budget is spent, evicts the pages that were used longest ago until a quarter of it is free.
     pub(super) fn trim(&self) {
+        self.trim_past(|limit| limit);
+    }
+
+    /// As [`Self::trim`], but a little early. A background thread calls it, so that a step seldom has to.
+    pub(crate) fn trim_early(&self) {
+        self.trim_past(|limit| limit - limit / 8);
+    }
+
+    fn trim_past(&self, threshold: impl Fn(usize) -> usize) {
         // A thread that is evicting already does so for this one too.
         let Some(mut budget) = self.budget.try_lock() else { return };
         let Some(limit) = budget.limit else { return };
-        let interval = (limit / 4).max(MIN_INTERVAL_BYTES);
+        let interval = (limit / 8).max(MIN_INTERVAL_BYTES);
         let mut ids = self.ids.lock();
-        if ids.bytes() <= limit.max(budget.pinned + interval) || self.is_closing() {
+        if ids.bytes() <= threshold(limit).max(budget.pinned + interval) || self.is_closing() {
             return;
         }
         ids.prune();

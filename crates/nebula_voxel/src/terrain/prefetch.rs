@@ -76,6 +76,9 @@ impl State {
 impl Queue {
     fn serve(&self) {
         while let Some((region, terrain)) = self.next_request() {
+            if let Some(archive) = terrain.base().archive() {
+                archive.trim_early();
+            }
             let mut bytes = 0;
             let most = terrain.base().budget / BUDGET_DIVISOR;
             terrain.edits().load(&region, &mut |node| {
