@@ -18,7 +18,7 @@ pub enum Format {
     HgtZip,
     /// An SRTM tile under gzip.
     HgtGz,
-    /// Heights in any [`Encoding`].
+    /// Heights in any [`Encoding`](crate::Encoding).
     Png,
     /// A TIFF of integer or float heights, with or without GeoTIFF's tags.
     Tiff,
