@@ -9,12 +9,12 @@
 #![allow(clippy::duplicate_mod)]
 
 #[cfg(any(feature = "f32", feature = "f64"))]
+#[doc(hidden)]
+pub mod areas;
+#[cfg(any(feature = "f32", feature = "f64"))]
 mod gjk;
 #[cfg(any(feature = "f32", feature = "f64"))]
 mod ledger;
-#[cfg(any(feature = "f32", feature = "f64"))]
-#[doc(hidden)]
-pub mod patches;
 pub mod regions;
 #[cfg(any(feature = "f32", feature = "f64"))]
 #[doc(hidden)]

@@ -1,20 +1,21 @@
 //! What the four strategies share: going into a world, following edits, and leaving again.
 
+use super::areas::Areas;
 use super::buried::{push_out, unbury_edited};
 use super::frame::Frame;
 use super::meshes::{Meshes, Stage};
-use super::patches::Patches;
 use super::range::{self, Watch};
 use super::rapier::prelude::*;
 use super::rescuer::Rescuer;
 use super::shapes::TerrainShape;
+use super::shapes::convert::wide_real;
 use super::{
     ColliderSettings, PhysicsError, RapierSets, RapierWorld, WorldCollider, dispatch, refresh,
 };
 use crate::metrics::Timings;
 use crate::{ColliderMetrics, Strategy};
 use nebula_shapes::regions::RegionId;
-use nebula_voxel::{Snapshot, Terrain, WorldPoint};
+use nebula_voxel::{DVec3, Snapshot, Terrain, WorldBox, WorldPoint};
 use std::sync::atomic::{AtomicU32, Ordering};
 use web_time::Instant;
 
@@ -23,14 +24,14 @@ use web_time::Instant;
 pub struct StrategyCollider<const S: usize> {
     shape: TerrainShape,
     settings: ColliderSettings,
-    /// First the root, which stands for the whole terrain, and then patches and meshes. None while detached.
+    /// First the root, which stands for the whole terrain, and then areas and meshes. None while detached.
     handles: Vec<ColliderHandle>,
     /// The radius of the disabled ball that is the root where only stock shapes may be used. It tells
     /// this terrain's from another's, even after a snapshot has been restored.
     mark: Real,
     meshes: Meshes,
     /// For `hybrid`, if the materials have several surfaces.
-    patches: Option<Patches>,
+    areas: Option<Areas>,
     rescuer: Rescuer,
     /// Whether its root comes before all other colliders.
     is_first: bool,
@@ -53,7 +54,7 @@ impl<const S: usize> StrategyCollider<S> {
         static MARKS: AtomicU32 = AtomicU32::new(0);
         let shape = TerrainShape::new(terrain.clone(), settings.origin);
         Self {
-            patches: if Self::STRATEGY == Strategy::Hybrid { Patches::new(&shape) } else { None },
+            areas: if Self::STRATEGY == Strategy::Hybrid { Areas::new(&shape) } else { None },
             rescuer: Rescuer::default(),
             shape,
             settings,
@@ -129,8 +130,8 @@ impl<const S: usize> StrategyCollider<S> {
         } else {
             touched.iter().for_each(|&handle| unbury_edited(stage, handle));
         }
-        if let Some(patches) = &mut self.patches {
-            patches.update(stage);
+        if let Some(areas) = &mut self.areas {
+            areas.update(stage);
         }
         self.meshes.update(stage, touched)
     }
@@ -145,6 +146,19 @@ impl<const S: usize> StrategyCollider<S> {
         let mut changes = Vec::new();
         terrain.changes_since(before.revision(), |change| changes.push(*change));
         refresh::affected_by(sets, &self.frame(sets.colliders), [&before, &self.seen], &changes)
+    }
+}
+
+/// Has the saved edits that moving bodies are heading for read on another thread.
+fn read_ahead(sets: &RapierSets, terrain: &Terrain, frame: &Frame, step: u64) {
+    /// Steps between two looks at one body, and the seconds of its motion that each covers.
+    const PERIOD: usize = 32;
+    const LOOK_AHEAD: f64 = 1.5;
+    for handle in sets.islands.active_bodies().skip(step as usize % PERIOD).step_by(PERIOD) {
+        let Some(body) = sets.bodies.get(handle) else { continue };
+        let reach = DVec3::splat(wide_real(body.mass_properties().max_extent()));
+        let around = WorldBox::around(frame.world_point(body.translation()), reach);
+        terrain.prefetch(&around.swept(frame.world_vector(body.linvel()) * LOOK_AHEAD));
     }
 }
 
@@ -197,6 +211,7 @@ impl<const S: usize> WorldCollider for StrategyCollider<S> {
         let touched = self.touched(&sets);
         touched.iter().for_each(|&handle| refresh::refresh(&mut sets, handle));
         let meshes = self.follow_bodies(&mut sets, &touched);
+        read_ahead(&sets, self.terrain(), &self.frame(sets.colliders), self.timings.steps);
         let is_due = self.watch.is_due(sets.bodies, range::any_jumped(&sets));
         let reach = if is_due { range::check(sets.bodies, self) } else { Ok(()) };
         self.timings.steps += 1;
@@ -222,10 +237,10 @@ impl<const S: usize> WorldCollider for StrategyCollider<S> {
     fn metrics(&self) -> ColliderMetrics {
         let mut metrics = ColliderMetrics {
             active_colliders: usize::from(Self::has_lazy_root() && !self.handles.is_empty())
-                + self.patches.as_ref().map_or(0, Patches::len),
+                + self.areas.as_ref().map_or(0, Areas::len),
             memory_bytes: self.terrain().cache_bytes()
                 + self.shape.pair_bytes()
-                + self.shape.patches().memory_bytes(),
+                + self.shape.areas().memory_bytes(),
             ..self.timings.metrics(Self::STRATEGY.name())
         };
         self.meshes.clusters().add_to(&mut metrics);
@@ -254,8 +269,8 @@ impl<const S: usize> WorldCollider for StrategyCollider<S> {
         self.reshape_root(colliders);
         let frame = self.frame(colliders);
         self.meshes.clusters().place(colliders, &frame);
-        if let Some(patches) = &self.patches {
-            patches.place(colliders, &frame);
+        if let Some(areas) = &self.areas {
+            areas.place(colliders, &frame);
         }
     }
 
@@ -264,8 +279,8 @@ impl<const S: usize> WorldCollider for StrategyCollider<S> {
         self.handles.drain(..).for_each(|handle| sets.remove_collider(handle));
         self.is_first = false;
         self.meshes.clear();
-        if let Some(patches) = &mut self.patches {
-            patches.clear(self.shape.terrain().grid());
+        if let Some(areas) = &mut self.areas {
+            areas.clear(self.shape.terrain().grid());
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Everything that depends on Rapier's precision.
 
+mod areas;
 mod builder;
 mod buried;
 mod character;
@@ -11,7 +12,6 @@ mod gravity;
 mod ground;
 mod meshes;
 mod origin;
-mod patches;
 mod range;
 mod refresh;
 mod rescuer;

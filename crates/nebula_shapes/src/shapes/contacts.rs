@@ -19,7 +19,7 @@ use super::placement::Placement;
 use super::separation::Need;
 use super::terrain_shape::TerrainShape;
 use super::tolerance::FLUSH;
-use crate::patches::{Patch, Share};
+use crate::areas::{Area, Share};
 use nebula_voxel::convex::{Block, Convex, Plane, Separation};
 use nebula_voxel::{DVec3, Face, WorldBox};
 use smallvec::SmallVec;
@@ -28,7 +28,7 @@ use smallvec::SmallVec;
 pub(super) struct Encounter<'a> {
     pub terrain: &'a TerrainShape,
     /// The cells of the terrain that this pair is for.
-    pub patch: &'a Patch,
+    pub area: &'a Area,
     pub shape: &'a dyn Shape,
     /// Its [tight bounds](super::body::tight_bounds).
     pub tight_bounds: Option<&'a WorldBox>,
@@ -136,6 +136,12 @@ impl<B: Block> Pair<B> {
         let radius = || part.reach_from(part.bounds.center()) + part.radius;
         let reading =
             self.neighbourhood.follow(encounter, &part.bounds, radius, self.cage.is_some());
+        if reading == Reading::Kept
+            && self.neighbourhood.share == Share::Nothing
+            && self.cage.is_none()
+        {
+            return;
+        }
         if self.neighbourhood.neighbours.iter().any(|neighbour| neighbour.block.is_curved()) {
             part.focus = Some(encounter.focus(&part));
         }
@@ -228,7 +234,7 @@ impl<B: Block> Pair<B> {
         if is_in_doubt && self.hold_if_buried(encounter, reading, overlap, contacts) {
             return;
         }
-        let Neighbourhood { share, ref mut neighbours, .. } = self.neighbourhood;
+        let Neighbourhood { share, ref own_cells, ref mut neighbours, .. } = self.neighbourhood;
         if share == Share::Nothing {
             // They were read only to tell if the body is buried.
             return neighbours.clear();
@@ -237,7 +243,25 @@ impl<B: Block> Pair<B> {
             if let (earlier, [touch, ..]) = touches.split_at_mut(index) {
                 let neighbour = &neighbours[touch.neighbour];
                 let part = part_of(touch.part);
-                add_points(encounter, share, touch, earlier, part, neighbour, contacts);
+                let is_own = |point, normal| {
+                    share == Share::All
+                        || owns_contact(
+                            encounter,
+                            own_cells.as_ref(),
+                            &neighbour.cells,
+                            point,
+                            normal,
+                        )
+                };
+                add_points(
+                    encounter.prediction,
+                    touch,
+                    earlier,
+                    part,
+                    &neighbour.block,
+                    is_own,
+                    contacts,
+                );
             }
         }
     }
@@ -254,7 +278,7 @@ impl<B: Block> Pair<B> {
         let Encounter { terrain, shape, placement, .. } = *encounter;
         let is_held = self.cage.as_mut().is_some_and(|cage| cage.follow(placement));
         if !is_held || reading != Reading::Kept || is_soft(shape) {
-            // A patch's pair is new whenever a body comes onto it, so it cannot tell an arrival.
+            // An area's pair is new whenever a body comes onto it, so it cannot tell an arrival.
             let is_new_here = reading == Reading::Arrived || self.cage.is_some();
             let is_placed = is_new_here && terrain.is_primary() && !is_soft(shape);
             let mut push = terrain.way_out(shape, placement);
@@ -286,15 +310,16 @@ impl<B: Block> Pair<B> {
     }
 }
 
-/// Adds the points of one touch, after those of all deeper ones.
+/// Adds the points of one touch, after those of all deeper ones. `is_own` says if a point on the ground,
+/// with its normal, is this pair's.
 #[inline(always)]
 fn add_points(
-    encounter: &Encounter,
-    share: Share,
+    prediction: f64,
     touch: &mut Touch,
     earlier: &[Touch],
     (id, part): (u32, &Part<impl Core>),
-    Neighbour { block, cells, .. }: &Neighbour<impl Block>,
+    block: &impl Block,
+    is_own: impl Fn(DVec3, DVec3) -> bool,
     contacts: &mut impl Contacts,
 ) {
     let fitted = part.fit(block);
@@ -327,7 +352,7 @@ fn add_points(
     let is_under = separation.face == Some(Face::NegY);
     let mut add = |point: DVec3, gap: f64| {
         let gap = is_under.then(|| block.ceiling_gap(point)).flatten().unwrap_or(gap - step);
-        if share == Share::All || owns_contact(encounter, cells, point - normal * gap, normal) {
+        if is_own(point - normal * gap, normal) {
             contacts.add(id, normal, point, gap);
         }
     };
@@ -337,7 +362,7 @@ fn add_points(
             part,
             block,
             separation,
-            encounter.prediction,
+            prediction,
             #[inline(always)]
             |point, gap| {
                 least = if gap < least { gap } else { least };

@@ -307,12 +307,12 @@ impl<M: Default, C: Default + Copy> PersistentQueryDispatcher<M, C> for TerrainD
         workspace: &mut Option<ContactManifoldsWorkspace>,
     ) -> Result<(), Unsupported> {
         let (terrain, shape, body_first) = sort(g1, g2)?;
-        let Some(patch) = terrain.own_patch() else { return Ok(()) };
+        let Some(area) = terrain.own_area() else { return Ok(()) };
         let placement = &Placement::of_body(pos12, body_first, terrain.origin().0);
         let encounter = Encounter {
             tight_bounds: None,
             terrain,
-            patch,
+            area,
             shape,
             placement,
             travel: DVec3::ZERO,

@@ -3,8 +3,8 @@
 use super::contacts::Encounter;
 use super::placement::Placement;
 use super::tolerance::{FLUSH, SURFACE_OVERLAP};
+use crate::areas::{OwnCells, Share};
 use crate::ledger::Account;
-use crate::patches::Share;
 use nebula_voxel::convex::{Block, Convex, Plane};
 use nebula_voxel::{DVec3, Phase, RegionBounds, Revision, Terrain, WorldBox};
 use smallvec::SmallVec;
@@ -34,8 +34,10 @@ pub(super) struct Neighbourhood<B> {
     pub is_below_cells: bool,
     /// How much of the zone's ground this pair makes the contacts for.
     pub share: Share,
-    /// Of the pair's patch, when the share was found. `None` if it holds for one step only.
-    patch_version: Option<u32>,
+    /// Which cells those are, if it is a part and they are few.
+    pub own_cells: Option<OwnCells>,
+    /// Of the pair's area, when the share was found. `None` if it holds for one step only.
+    area_version: Option<u32>,
     account: Account,
 }
 
@@ -109,7 +111,8 @@ impl<B: Block> Neighbourhood<B> {
             neighbours: SmallVec::new(),
             is_below_cells: false,
             share: Share::All,
-            patch_version: None,
+            own_cells: None,
+            area_version: None,
             account,
         }
     }
@@ -124,10 +127,10 @@ impl<B: Block> Neighbourhood<B> {
         radius: impl Fn() -> f64,
         is_buried: bool,
     ) -> Reading {
-        let Encounter { terrain, patch, placement, prediction, .. } = *encounter;
+        let Encounter { terrain, area, placement, prediction, .. } = *encounter;
         let terrain = terrain.terrain();
         let is_current = self.zone.holds(bounds, &radius, prediction)
-            && self.patch_version == Some(patch.version())
+            && self.area_version == Some(area.version())
             && self.tether.as_ref().is_none_or(|tether| tether.holds(placement, prediction))
             && (self.revision == terrain.revision() || self.catch_up(terrain));
         if is_current {
@@ -170,24 +173,28 @@ impl<B: Block> Neighbourhood<B> {
         }
     }
 
-    fn find_share(&mut self, Encounter { terrain: shape, patch, .. }: &Encounter) {
-        self.patch_version = Some(patch.version());
+    fn find_share(&mut self, Encounter { terrain: shape, area, .. }: &Encounter) {
+        self.area_version = Some(area.version());
         self.share = Share::All;
-        if shape.patches().is_unused() {
+        if shape.areas().is_unused() {
             return;
         }
         let terrain = shape.terrain();
-        let ownership = shape.patches().read();
+        let ownership = shape.areas().read();
         let is_outdated = ownership.revision != self.revision
             && terrain.may_have_changed(ownership.revision, &self.zone.bounds);
-        let (share, is_known) =
-            ownership.share(patch.id(), &terrain.grid().regions_around(&self.zone));
-        // Until `update` has seen an edit, the terrain's own collider stands in for every patch there.
+        let boxes = terrain.grid().regions_around(&self.zone);
+        let (share, is_known) = ownership.share(area.id(), &boxes);
+        self.own_cells = match (share, &boxes[..]) {
+            (Share::Part, [cells]) => ownership.own_cells(area.id(), cells),
+            _ => None,
+        };
+        // Until `update` has seen an edit, the terrain's own collider stands in for every area there.
         if !(is_outdated && shape.is_primary()) {
             self.share = share;
         }
         if is_outdated || !is_known {
-            self.patch_version = None;
+            self.area_version = None;
         }
     }
 
@@ -226,14 +233,15 @@ impl<B: Block> Neighbourhood<B> {
 /// Whether a contact at a point on a block's `cells` is this pair's to make, where it shares the ground.
 #[inline(never)]
 pub(super) fn owns_contact(
-    Encounter { terrain: shape, patch, .. }: &Encounter,
+    Encounter { terrain: shape, area, .. }: &Encounter,
+    own_cells: Option<&OwnCells>,
     cells: &RegionBounds,
     point: DVec3,
     normal: DVec3,
 ) -> bool {
     let terrain = shape.terrain();
-    let ownership = shape.patches().read();
-    let owns = |cell| ownership.owns(patch.id(), cell, || terrain.view());
+    let look_up = |cell| shape.areas().read().owns(area.id(), cell, || terrain.view());
+    let owns = |cell| own_cells.and_then(|own| own.has(cell)).unwrap_or_else(|| look_up(cell));
     let cell_at = |point: DVec3| terrain.grid().to_grid(point).cell();
     let under = point - normal * FLUSH;
     let nearest = cells.clamp(cell_at(under));

@@ -11,8 +11,8 @@ use super::parry::shape::{CompositeShape, FeatureId, Shape, ShapeType, TypedShap
 use super::placement::Placement;
 use super::tolerance::SURFACE_OVERLAP;
 use super::{VoxelTerrainCollider, on_blocks, proximity};
+use crate::areas::{Area, AreaMap};
 use crate::ledger::{Account, Ledger};
-use crate::patches::{Patch, PatchMap};
 use crate::rescue::{Rescues, ShapeKey};
 use nebula_voxel::{DVec3, Phase, Terrain, WorldPoint};
 use smallvec::SmallVec;
@@ -26,10 +26,10 @@ const REUSE_ARM: Real = 30.0;
 /// What a shape answers.
 #[derive(Clone, Debug)]
 enum Role {
-    /// Every query, and the contacts that are no patch's.
+    /// Every query, and the contacts that are no area's.
     Primary,
     /// Contacts on its own cells.
-    Patch(Arc<Patch>),
+    Area(Arc<Area>),
     RaysAndPoints,
     Footing(Arc<VoxelTerrainCollider>),
 }
@@ -46,7 +46,7 @@ pub struct TerrainShape {
     is_first_in_pairs: bool,
     pair_bytes: Ledger,
     has_met_untestable: Arc<AtomicBool>,
-    patches: Arc<PatchMap>,
+    areas: Arc<AreaMap>,
     rescues: Arc<Rescues>,
 }
 
@@ -60,7 +60,7 @@ impl TerrainShape {
             is_first_in_pairs: false,
             pair_bytes: Ledger::default(),
             has_met_untestable: Arc::default(),
-            patches: Arc::default(),
+            areas: Arc::default(),
             rescues: Arc::default(),
         }
     }
@@ -77,17 +77,17 @@ impl TerrainShape {
         Self { is_first_in_pairs: true, ..self.clone() }
     }
 
-    /// The shape that makes the contacts on one of its [patches](Self::patches), with its origin at `anchor`.
+    /// The shape that makes the contacts on one of its [areas](Self::areas), with its origin at `anchor`.
     #[doc(hidden)]
-    pub fn patch(&self, patch: Arc<Patch>, anchor: WorldPoint) -> Self {
-        Self { role: Role::Patch(patch), origin: anchor, is_first_in_pairs: false, ..self.clone() }
+    pub fn area(&self, area: Arc<Area>, anchor: WorldPoint) -> Self {
+        Self { role: Role::Area(area), origin: anchor, is_first_in_pairs: false, ..self.clone() }
     }
 
-    /// Which cells this shape, and its clones, leave to patches.
+    /// Which cells this shape, and its clones, leave to areas.
     #[doc(hidden)]
     #[inline]
-    pub fn patches(&self) -> &Arc<PatchMap> {
-        &self.patches
+    pub fn areas(&self) -> &Arc<AreaMap> {
+        &self.areas
     }
 
     /// The shapes that this one, and its clones, have found buried.
@@ -223,7 +223,7 @@ impl TerrainShape {
     fn bounds(&self) -> Aabb {
         let bounds = match &self.role {
             Role::Footing(ground) => return ground.compute_local_aabb(),
-            Role::Patch(patch) => patch.bounds().grown(SURFACE_OVERLAP),
+            Role::Area(area) => area.bounds().grown(SURFACE_OVERLAP),
             // An edit may put ground anywhere in the grid.
             Role::Primary | Role::RaysAndPoints => self.terrain.grid().bounds(),
         };
@@ -237,10 +237,10 @@ impl TerrainShape {
 
     /// The cells that it makes contacts on, if it makes any.
     #[inline]
-    pub(super) fn own_patch(&self) -> Option<&Patch> {
+    pub(super) fn own_area(&self) -> Option<&Area> {
         match &self.role {
-            Role::Primary => Some(&self.patches.root),
-            Role::Patch(patch) => Some(patch),
+            Role::Primary => Some(&self.areas.root),
+            Role::Area(area) => Some(area),
             Role::RaysAndPoints | Role::Footing(_) => None,
         }
     }
@@ -339,7 +339,7 @@ impl Shape for TerrainShape {
         let arm = Aabb::new(Vector::ZERO, Vector::X * REUSE_ARM);
         match self.role {
             _ if self.is_first_in_pairs => arm,
-            Role::Patch(_) => self.bounds().merged(&arm),
+            Role::Area(_) => self.bounds().merged(&arm),
             _ => self.bounds(),
         }
     }

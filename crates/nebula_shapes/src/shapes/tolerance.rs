@@ -14,7 +14,7 @@ pub(super) const ALONGSIDE: f64 = SLOP * 4.0;
 /// A body that is placed with this much overlap, and has no room to move away, is wedged.
 pub(super) const WEDGED: f64 = SLOP * 2.0;
 
-/// Rapier reuses a pair's contacts over this distance, and each patch's pair renews them at its
+/// Rapier reuses a pair's contacts over this distance, and each area's pair renews them at its
 /// own time. So contacts reach this far into other materials, or none might hold a body on a border.
 pub(super) const SURFACE_OVERLAP: f64 = SLOP * 10.0;
 

@@ -131,7 +131,7 @@ fn frictions_that_no_cell_near_a_body_has_add_no_collider() {
     assert_eq!(rig.world.colliders.len(), 2);
 }
 
-/// A small box slides over random patches, some of which are painted under way. On each step it must lose
+/// A small box slides over random areas, some of which are painted under way. On each step it must lose
 /// the speed that the cell under it takes.
 #[test]
 fn a_slide_over_many_materials_feels_each_one() {
@@ -188,7 +188,7 @@ fn a_slide_over_many_materials_feels_each_one() {
                 errors.push((felt - friction).abs());
             }
         }
-        // The frictions are 0.05 apart. The solver takes a step or two to settle on a new patch.
+        // The frictions are 0.05 apart. The solver takes a step or two to settle on a new area.
         errors.sort_by(f64::total_cmp);
         assert!(errors.len() > 200, "{site:?}: {}", errors.len());
         assert!(
@@ -201,7 +201,7 @@ fn a_slide_over_many_materials_feels_each_one() {
 
 /// As in an engine that takes several steps for each update.
 #[test]
-fn ground_that_has_no_patch_yet_still_holds_a_body() {
+fn ground_that_has_no_area_yet_still_holds_a_body() {
     let site = &Site::flat(1.0)[0];
     let terrain = site.floor_of(2, many_frictions());
     site.fill(&terrain, [-9, -1, -9], [200, 0, 9], MaterialId(5));

@@ -2,47 +2,47 @@
 //!
 //! Rapier sets both for a whole collider, and every collider costs each body in its bounds a pair. So
 //! the terrain's own collider has the first surface, and each other surface gets small colliders,
-//! called patches, just where it lies near a body.
+//! called areas, just where it lies near a body.
 //!
-//! A [`PatchMap`] says whose each exposed cell is. What it does not know is the terrain's own, so
+//! An [`AreaMap`] says whose each exposed cell is. What it does not know is the terrain's own, so
 //! there is ground everywhere, whatever has been loaded.
 
 mod loader;
 mod map;
 
-pub use loader::{PatchChange, PatchLoader};
-pub use map::PatchMap;
-pub(crate) use map::Share;
+pub use loader::{AreaChange, AreaLoader};
+pub use map::AreaMap;
+pub(crate) use map::{OwnCells, Share};
 
 use nebula_voxel::WorldBox;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-/// Names a patch. No number is used twice.
+/// Names an area. No number is used twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct PatchId(u64);
+pub struct AreaId(u64);
 
-impl PatchId {
+impl AreaId {
     /// The terrain's own collider.
     pub(crate) const ROOT: Self = Self(0);
 }
 
-/// What a patch's shape knows of it. It changes in place, because a new shape would wake the bodies on it.
+/// What an area's shape knows of it. It changes in place, because a new shape would wake the bodies on it.
 #[derive(Debug)]
-pub struct Patch {
-    id: PatchId,
+pub struct Area {
+    id: AreaId,
     bounds: Mutex<WorldBox>,
     /// Counts the times that it has gained cells.
     version: AtomicU32,
 }
 
-impl Patch {
-    fn new(id: PatchId) -> Self {
+impl Area {
+    fn new(id: AreaId) -> Self {
         Self { id, bounds: Mutex::new(WorldBox::EMPTY), version: AtomicU32::new(0) }
     }
 
     /// Its name.
-    pub fn id(&self) -> PatchId {
+    pub fn id(&self) -> AreaId {
         self.id
     }
 

@@ -1,52 +1,52 @@
-//! Reads bricks into a [`PatchMap`], and joins their pieces into patches.
+//! Reads bricks into an [`AreaMap`], and joins their pieces into areas.
 
 use super::map::{Brick, Piece, brick_of, bricks_of};
-use super::{Patch, PatchId, PatchMap};
+use super::{Area, AreaId, AreaMap};
 use crate::regions::RegionId;
 use foldhash::HashMap;
 use nebula_voxel::{IVec3, MaterialId, RegionBounds, Snapshot, Surface, WorldBox};
 use std::sync::Arc;
 
-/// A patch grows to this many metres, or as many voxels. A wider one would turn so far about its own
+/// An area grows to this many metres, or as many voxels. A wider one would turn so far about its own
 /// origin, as a body sees it, that Rapier would never reuse its contacts.
 const MAX_WIDTH: f64 = 64.0;
 
-/// A piece joins a patch only if the two then fill this share of their footprint. Every body over the
+/// A piece joins an area only if the two then fill this share of their footprint. Every body over the
 /// rest pays for a pair that it has no use for.
 const LEAST_FILL: f64 = 0.75;
 
-/// What a host must do to a patch's collider.
+/// What a host must do to an area's collider.
 #[derive(Debug)]
-pub enum PatchChange {
+pub enum AreaChange {
     /// Add one.
-    Added(Arc<Patch>, Surface),
+    Added(Arc<Area>, Surface),
     /// Tell the broad phase of its new bounds.
-    Grown(PatchId),
+    Grown(AreaId),
     /// Remove it.
-    Emptied(PatchId),
+    Emptied(AreaId),
 }
 
-/// Keeps a [`PatchMap`] for the bricks that it is told to load.
+/// Keeps an [`AreaMap`] for the bricks that it is told to load.
 #[derive(Debug)]
-pub struct PatchLoader {
-    map: Arc<PatchMap>,
+pub struct AreaLoader {
+    map: Arc<AreaMap>,
     surfaces: Vec<Surface>,
     /// By material id: its index in `surfaces`. Ids past the end have the last one's.
     surface_of: Vec<u16>,
-    patches: HashMap<PatchId, Members>,
+    areas: HashMap<AreaId, Members>,
     last_id: u64,
 }
 
 #[derive(Debug)]
 struct Members {
-    patch: Arc<Patch>,
+    area: Arc<Area>,
     /// The bounds of each of its pieces.
     pieces: Vec<RegionBounds>,
 }
 
-impl PatchLoader {
+impl AreaLoader {
     /// `None` if all the terrain's materials have one surface.
-    pub fn new(map: Arc<PatchMap>, terrain: &Snapshot) -> Option<Self> {
+    pub fn new(map: Arc<AreaMap>, terrain: &Snapshot) -> Option<Self> {
         let materials = terrain.materials();
         let surfaces = materials.surfaces();
         // One past the table stands for every id that was never set, unless that is water's.
@@ -56,19 +56,19 @@ impl PatchLoader {
             surfaces.iter().position(|&surface| surface == own).unwrap_or(0) as u16
         };
         let surface_of = ids.map(index_of).collect();
-        let loader = Self { map, surfaces, surface_of, patches: HashMap::default(), last_id: 0 };
+        let loader = Self { map, surfaces, surface_of, areas: HashMap::default(), last_id: 0 };
         (loader.surfaces.len() > 1).then_some(loader)
     }
 
-    /// Reads a brick, or reads it again. Its pieces stay with the patches that they had.
-    pub fn load(&mut self, terrain: &Snapshot, brick: RegionId, changes: &mut Vec<PatchChange>) {
+    /// Reads a brick, or reads it again. Its pieces stay with the areas that they had.
+    pub fn load(&mut self, terrain: &Snapshot, brick: RegionId, changes: &mut Vec<AreaChange>) {
         let place = brick.to_region_bounds();
         let old = self.take_out(brick_of(place.min));
         let mut new = self.read(terrain, &place);
         if let Brick::Pieces(pieces) = &mut new {
             for piece in pieces.iter_mut().filter(|piece| piece.surface > 0) {
                 let kept = old.iter().find(|old| old.surface == piece.surface).map(|old| old.owner);
-                let owner = kept.or_else(|| self.patch_beside(terrain, piece));
+                let owner = kept.or_else(|| self.area_beside(terrain, piece));
                 piece.owner = self.join(terrain, owner, piece, changes);
             }
         }
@@ -77,7 +77,7 @@ impl PatchLoader {
     }
 
     /// Gives a brick back to the terrain's own collider.
-    pub fn unload(&mut self, brick: RegionId, changes: &mut Vec<PatchChange>) {
+    pub fn unload(&mut self, brick: RegionId, changes: &mut Vec<AreaChange>) {
         let old = self.take_out(brick_of(brick.to_region_bounds().min));
         self.drop_emptied(&old, changes);
     }
@@ -85,7 +85,7 @@ impl PatchLoader {
     /// Unloads every brick. The host removes all the colliders.
     pub fn clear(&mut self) {
         self.map.write().bricks.clear();
-        self.patches.clear();
+        self.areas.clear();
     }
 
     /// Notes that every loaded brick is as `terrain` has it.
@@ -118,30 +118,30 @@ impl PatchLoader {
         Brick::Pieces(pieces)
     }
 
-    /// Removes a brick from the map, and its pieces from their patches.
+    /// Removes a brick from the map, and its pieces from their areas.
     fn take_out(&mut self, brick: IVec3) -> Vec<Piece> {
         let Some(Brick::Pieces(pieces)) = self.map.write().bricks.remove(&brick) else {
             return Vec::new();
         };
         for piece in &pieces {
-            if let Some(members) = self.patches.get_mut(&piece.owner) {
+            if let Some(members) = self.areas.get_mut(&piece.owner) {
                 members.pieces.retain(|&bounds| bounds != piece.bounds);
             }
         }
         pieces
     }
 
-    fn drop_emptied(&mut self, pieces: &[Piece], changes: &mut Vec<PatchChange>) {
+    fn drop_emptied(&mut self, pieces: &[Piece], changes: &mut Vec<AreaChange>) {
         for piece in pieces {
-            if self.patches.get(&piece.owner).is_some_and(|members| members.pieces.is_empty()) {
-                self.patches.remove(&piece.owner);
-                changes.push(PatchChange::Emptied(piece.owner));
+            if self.areas.get(&piece.owner).is_some_and(|members| members.pieces.is_empty()) {
+                self.areas.remove(&piece.owner);
+                changes.push(AreaChange::Emptied(piece.owner));
             }
         }
     }
 
-    /// A patch of the same surface that touches a piece, and stays compact with it.
-    fn patch_beside(&self, terrain: &Snapshot, piece: &Piece) -> Option<PatchId> {
+    /// An area of the same surface that touches a piece, and stays compact with it.
+    fn area_beside(&self, terrain: &Snapshot, piece: &Piece) -> Option<AreaId> {
         let ownership = self.map.read();
         let around = piece.bounds.grown(1);
         let max_cells = MAX_WIDTH / terrain.grid().voxel_size().min(1.0);
@@ -149,7 +149,7 @@ impl PatchLoader {
             if other.surface != piece.surface || other.bounds.intersection(&around).is_none() {
                 return false;
             }
-            let members = &self.patches[&other.owner].pieces;
+            let members = &self.areas[&other.owner].pieces;
             let joined = members.iter().fold(piece.bounds, |all, bounds| all.union(bounds));
             let filled: f64 = members.iter().chain([&piece.bounds]).map(footprint).sum();
             f64::from(joined.size().max_element()) <= max_cells
@@ -159,28 +159,28 @@ impl PatchLoader {
         neighbours.flat_map(Brick::pieces).find(suits).map(|other| other.owner)
     }
 
-    /// Adds a piece to a patch, or else to a new one.
+    /// Adds a piece to an area, or else to a new one.
     fn join(
         &mut self,
         terrain: &Snapshot,
-        owner: Option<PatchId>,
+        owner: Option<AreaId>,
         piece: &Piece,
-        changes: &mut Vec<PatchChange>,
-    ) -> PatchId {
+        changes: &mut Vec<AreaChange>,
+    ) -> AreaId {
         let id = owner.unwrap_or_else(|| {
             self.last_id += 1;
-            PatchId(self.last_id)
+            AreaId(self.last_id)
         });
         let members = self
-            .patches
+            .areas
             .entry(id)
-            .or_insert_with(|| Members { patch: Arc::new(Patch::new(id)), pieces: Vec::new() });
+            .or_insert_with(|| Members { area: Arc::new(Area::new(id)), pieces: Vec::new() });
         members.pieces.push(piece.bounds);
         let cells = members.pieces.iter().fold(piece.bounds, |all, bounds| all.union(bounds));
-        members.patch.grow_to(terrain.grid().bounding_box(&cells));
+        members.area.grow_to(terrain.grid().bounding_box(&cells));
         changes.push(match owner {
-            Some(_) => PatchChange::Grown(id),
-            None => PatchChange::Added(members.patch.clone(), self.surfaces[piece.surface]),
+            Some(_) => AreaChange::Grown(id),
+            None => AreaChange::Added(members.area.clone(), self.surfaces[piece.surface]),
         });
         if self.map.is_unused() {
             self.map.root.grow_to(WorldBox::EMPTY);

@@ -1,13 +1,15 @@
-//! Keeps a collider for each [patch](nebula_shapes::patches) of ground that has a body near it.
+//! Keeps a collider for each [area](nebula_shapes::areas) of ground that has a body near it.
 
+use super::RapierSets;
 use super::frame::Frame;
 use super::meshes::{Followed, Stage, index_of, whereabouts};
+use super::rapier::data::HasModifiedFlag;
 use super::rapier::prelude::*;
 use super::refresh::{announce, partners, sleeps};
 use super::shapes::TerrainShape;
-use super::shapes::convert::wide_real;
+use super::shapes::convert::{narrow_real, wide_real};
 use foldhash::HashMap;
-use nebula_shapes::patches::{PatchChange, PatchId, PatchLoader};
+use nebula_shapes::areas::{AreaChange, AreaId, AreaLoader};
 use nebula_shapes::regions::{
     RegionCache, RegionId, RegionSettings, RegionStore, RegionStreamer, SweptBounds,
 };
@@ -17,27 +19,32 @@ use std::collections::BTreeMap;
 /// Bricks are loaded this many voxels around a body, which is as far as its contacts look ahead.
 const RADIUS: f64 = 4.0;
 
+/// A small body's bricks are checked when it has moved by this many voxels.
+const LEEWAY: f64 = 1.0;
+
 /// Steps that a brick stays after the last body has left.
 const UNLOAD_DELAY: u32 = 300;
 
 #[derive(Debug)]
-pub(super) struct Patches {
+pub(super) struct Areas {
     streamer: RegionStreamer,
     followed: Followed,
+    /// By collider index: where it was when its bricks were last checked.
+    checked: Vec<Option<(ColliderHandle, Vector)>>,
     bricks: Bricks,
     /// With where each one's own origin is.
-    colliders: BTreeMap<PatchId, (ColliderHandle, WorldPoint)>,
+    colliders: BTreeMap<AreaId, (ColliderHandle, WorldPoint)>,
     /// Those with no cells left. Removing one would wake the sleepers in its bounds, so it waits for them.
     emptied: Vec<ColliderHandle>,
 }
 
 #[derive(Debug)]
 struct Bricks {
-    loader: PatchLoader,
+    loader: AreaLoader,
     /// It makes no faces here, and only tells of edits.
     cache: RegionCache,
     by_cluster: HashMap<u64, RegionId>,
-    changes: Vec<PatchChange>,
+    changes: Vec<AreaChange>,
 }
 
 /// The bricks, and the terrain that they are read from.
@@ -54,12 +61,12 @@ fn streamer(grid: &Grid) -> RegionStreamer {
     RegionStreamer::new(grid, settings)
 }
 
-impl Patches {
+impl Areas {
     /// `None` if all the terrain's materials have one surface.
     pub fn new(shape: &TerrainShape) -> Option<Self> {
         let terrain = shape.terrain();
         let bricks = Bricks {
-            loader: PatchLoader::new(shape.patches().clone(), &terrain.view())?,
+            loader: AreaLoader::new(shape.areas().clone(), &terrain.view())?,
             cache: RegionCache::new(terrain, BrickCells::SIDE, 0),
             by_cluster: HashMap::default(),
             changes: Vec::new(),
@@ -67,6 +74,7 @@ impl Patches {
         Some(Self {
             streamer: streamer(terrain.grid()),
             followed: Followed::default(),
+            checked: Vec::new(),
             bricks,
             colliders: BTreeMap::new(),
             emptied: Vec::new(),
@@ -81,6 +89,7 @@ impl Patches {
     pub fn clear(&mut self, grid: &Grid) {
         self.streamer = streamer(grid);
         self.followed = Followed::default();
+        self.checked.clear();
         self.bricks.loader.clear();
         self.bricks.by_cluster.clear();
         self.colliders.clear();
@@ -116,9 +125,14 @@ impl Patches {
         self.followed.survey(stage, false);
         for &body in &self.followed.gone {
             self.streamer.forget(body);
+            self.checked.get_mut(body).and_then(Option::take);
         }
         let timestep = wide_real(stage.sets.integration_parameters.dt);
+        let leeway = narrow_real(LEEWAY * terrain.grid().voxel_size());
         for &handle in &self.followed.awake {
+            if !is_due(&mut self.checked, stage.sets, handle, leeway) {
+                continue;
+            }
             let (bounds, velocity) = whereabouts(stage, handle);
             let swept = SweptBounds::new(&bounds, velocity, timestep, 0.0);
             if self.streamer.needs_follow(index_of(handle), &swept) {
@@ -130,20 +144,47 @@ impl Patches {
         self.bricks.loader.set_current(&terrain);
     }
 
-    fn apply(&mut self, stage: &mut Stage, change: PatchChange) {
+    fn apply(&mut self, stage: &mut Stage, change: AreaChange) {
         match change {
-            PatchChange::Added(patch, surface) => {
-                let id = patch.id();
-                let anchor = patch.bounds().center().round().into();
-                let shape = SharedShape::new(stage.shape.patch(patch, anchor));
+            AreaChange::Added(area, surface) => {
+                let id = area.id();
+                let anchor = area.bounds().center().round().into();
+                let shape = SharedShape::new(stage.shape.area(area, anchor));
                 self.colliders.insert(id, (stage.insert(shape, surface, anchor), anchor));
             }
-            PatchChange::Grown(id) => announce(stage.sets, self.colliders[&id].0),
-            PatchChange::Emptied(id) => {
+            AreaChange::Grown(id) => announce(stage.sets, self.colliders[&id].0),
+            AreaChange::Emptied(id) => {
                 self.emptied.extend(self.colliders.remove(&id).map(|(handle, _)| handle))
             }
         }
     }
+}
+
+/// Whether a collider may have come near other bricks. Most are too small to do so by turning, and so only
+/// need a look when they have moved by `leeway`.
+#[inline]
+fn is_due(
+    checked: &mut Vec<Option<(ColliderHandle, Vector)>>,
+    sets: &RapierSets,
+    handle: ColliderHandle,
+    leeway: Real,
+) -> bool {
+    let collider = &sets.colliders[handle];
+    let Some(body) = collider.parent().map(|body| &sets.bodies[body]) else { return true };
+    if checked.len() <= index_of(handle) {
+        checked.resize(index_of(handle) + 1, None);
+    }
+    let slot = &mut checked[index_of(handle)];
+    let is_near = |(own, place): (_, Vector)| {
+        own == handle && place.distance_squared(body.translation()) < leeway * leeway
+    };
+    let is_due = collider.has_modified_flag()
+        || body.mass_properties().max_extent() > 2.0 * leeway
+        || !slot.is_some_and(is_near);
+    if is_due {
+        *slot = Some((handle, body.translation()));
+    }
+    is_due
 }
 
 impl RegionStore for Store<'_> {

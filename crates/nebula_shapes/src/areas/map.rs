@@ -1,6 +1,6 @@
-//! Which patch each exposed cell belongs to.
+//! Which area each exposed cell belongs to.
 
-use super::{Patch, PatchId};
+use super::{Area, AreaId};
 use foldhash::HashMap;
 use nebula_voxel::{BrickCells, Cell, IVec3, RegionBounds, Revision, Snapshot};
 use smallvec::SmallVec;
@@ -8,12 +8,12 @@ use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 const SIDE: i32 = BrickCells::SIDE;
 
-/// The patches of one terrain in one world. A [`PatchLoader`](super::PatchLoader) writes it between
+/// The areas of one terrain in one world. An [`AreaLoader`](super::AreaLoader) writes it between
 /// steps, and contacts read it.
 #[derive(Debug)]
-pub struct PatchMap {
-    /// The terrain's own collider, whose version is 0 until there has been another patch.
-    pub(crate) root: Patch,
+pub struct AreaMap {
+    /// The terrain's own collider, whose version is 0 until there has been another area.
+    pub(crate) root: Area,
     ownership: RwLock<Ownership>,
 }
 
@@ -36,19 +36,42 @@ pub(super) enum Brick {
 /// The exposed cells of one brick that have one surface.
 #[derive(Debug)]
 pub(super) struct Piece {
-    pub owner: PatchId,
+    pub owner: AreaId,
     pub surface: usize,
     pub bounds: RegionBounds,
     /// A bit for each X, by Y and then Z.
     rows: Box<[[u16; SIDE as usize]; SIDE as usize]>,
 }
 
-/// How much of the ground in some place is one patch's.
+/// How much of the ground in some place is one area's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Share {
     Nothing,
     Part,
     All,
+}
+
+/// An area's cells within a small box, copied out so that contacts need no look-up.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct OwnCells {
+    within: RegionBounds,
+    /// In the order of [`RegionBounds::cells`].
+    bits: [u64; 4],
+}
+
+impl OwnCells {
+    /// `None` for a cell outside its box.
+    #[inline]
+    pub fn has(&self, cell: Cell) -> Option<bool> {
+        let index = self.within.contains(cell).then(|| self.index(cell))?;
+        Some(self.bits[index / 64] >> (index % 64) & 1 == 1)
+    }
+
+    #[inline]
+    fn index(&self, cell: Cell) -> usize {
+        let (offset, size) = (cell.0 - self.within.min.0, self.within.size());
+        ((offset.y * size.z + offset.z) * size.x + offset.x) as usize
+    }
 }
 
 pub(super) fn brick_of(cell: Cell) -> IVec3 {
@@ -61,13 +84,13 @@ pub(super) fn bricks_of(cells: &RegionBounds) -> impl Iterator<Item = IVec3> + u
     RegionBounds::new(brick_of(cells.min), last + 1).cells().map(|brick| brick.0)
 }
 
-impl Default for PatchMap {
+impl Default for AreaMap {
     fn default() -> Self {
-        Self { root: Patch::new(PatchId::ROOT), ownership: RwLock::default() }
+        Self { root: Area::new(AreaId::ROOT), ownership: RwLock::default() }
     }
 }
 
-impl PatchMap {
+impl AreaMap {
     /// Whether all the ground is the terrain's own collider's.
     #[inline]
     pub(crate) fn is_unused(&self) -> bool {
@@ -92,10 +115,10 @@ impl PatchMap {
 }
 
 impl Ownership {
-    /// How much of the exposed ground in some boxes of cells is a patch's, and whether every brick there
+    /// How much of the exposed ground in some boxes of cells is an area's, and whether every brick there
     /// is known.
-    pub fn share(&self, patch: PatchId, boxes: &[RegionBounds]) -> (Share, bool) {
-        let mut owners = SmallVec::<[PatchId; 8]>::new();
+    pub fn share(&self, area: AreaId, boxes: &[RegionBounds]) -> (Share, bool) {
+        let mut owners = SmallVec::<[AreaId; 8]>::new();
         let mut is_known = true;
         let mut note = |owner| {
             if !owners.contains(&owner) {
@@ -109,35 +132,58 @@ impl Ownership {
                         let near = pieces.iter().filter(|piece| piece.has_any_of(cells));
                         near.for_each(|piece| note(piece.owner));
                     }
-                    Some(Brick::Root) => note(PatchId::ROOT),
+                    Some(Brick::Root) => note(AreaId::ROOT),
                     None => {
-                        note(PatchId::ROOT);
+                        note(AreaId::ROOT);
                         is_known = false;
                     }
                 }
             }
         }
         let share = match owners[..] {
-            [only] if only == patch => Share::All,
-            _ if owners.contains(&patch) => Share::Part,
+            [only] if only == area => Share::All,
+            _ if owners.contains(&area) => Share::Part,
             _ => Share::Nothing,
         };
         (share, is_known)
     }
 
-    /// Whether a cell is solid, and a patch's. `terrain` is called only if the map cannot tell.
+    /// An area's cells in a box. `None` if the box is too large, or the map does not list them.
+    pub fn own_cells(&self, area: AreaId, within: &RegionBounds) -> Option<OwnCells> {
+        let mut own = OwnCells { within: *within, bits: [0; 4] };
+        if within.size().as_dvec3().element_product() > (64 * own.bits.len()) as f64 {
+            return None;
+        }
+        for brick in bricks_of(within) {
+            let pieces = match self.bricks.get(&brick) {
+                Some(Brick::Pieces(pieces)) => pieces,
+                _ if area == AreaId::ROOT => return None,
+                _ => continue,
+            };
+            for piece in pieces.iter().filter(|piece| piece.owner == area) {
+                let both = piece.bounds.intersection(within).unwrap_or_default();
+                for cell in both.cells().filter(|&cell| piece.has(cell)) {
+                    let index = own.index(cell);
+                    own.bits[index / 64] |= 1 << (index % 64);
+                }
+            }
+        }
+        Some(own)
+    }
+
+    /// Whether a cell is solid, and an area's. `terrain` is called only if the map cannot tell.
     #[inline]
     pub fn owns<T: std::ops::Deref<Target = Snapshot>>(
         &self,
-        patch: PatchId,
+        area: AreaId,
         cell: Cell,
         terrain: impl FnOnce() -> T,
     ) -> bool {
         match self.bricks.get(&brick_of(cell)) {
             Some(Brick::Pieces(pieces)) => {
-                pieces.iter().any(|piece| piece.owner == patch && piece.has(cell))
+                pieces.iter().any(|piece| piece.owner == area && piece.has(cell))
             }
-            _ => patch == PatchId::ROOT && terrain().is_solid(cell),
+            _ => area == AreaId::ROOT && terrain().is_solid(cell),
         }
     }
 }
@@ -154,7 +200,7 @@ impl Brick {
 impl Piece {
     /// With no cells, and the terrain's own collider for its owner.
     pub fn new(surface: usize) -> Self {
-        Self { owner: PatchId::ROOT, surface, bounds: RegionBounds::EMPTY, rows: Box::default() }
+        Self { owner: AreaId::ROOT, surface, bounds: RegionBounds::EMPTY, rows: Box::default() }
     }
 
     pub fn insert(&mut self, cell: Cell) {
