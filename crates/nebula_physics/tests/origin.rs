@@ -125,7 +125,8 @@ fn the_origin_goes_back_to_a_far_sleeper_that_an_edit_wakes() {
 fn a_teleport_is_followed_at_once_and_is_exact_if_the_origin_goes_first() {
     let ((terrain, site), mut world) = (earth(), PhysicsWorld::new());
     let mut stepper = Stepper::new(&mut world, &terrain, 0.0, site);
-    let body = world.insert(RigidBodyBuilder::dynamic(), ColliderBuilder::ball(0.5)).0;
+    let start = stepper.upright(site + terrain.grid().up(site));
+    let body = world.insert(RigidBodyBuilder::dynamic().pose(start), ColliderBuilder::ball(0.5)).0;
     let [far, farther] = [-30.0, -60.0]
         .map(|latitude| terrain.grid().at(LatLon::new(latitude, -100.0), 9.0).unwrap());
     (0..3).for_each(|_| _ = stepper.step(&mut world).unwrap());

@@ -7,9 +7,11 @@ use nebula_voxel::{DVec3, WorldBox};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError, RwLock};
 
-/// A shape that has moved less than this between two steps, in metres, is the same one. A way out is
-/// followed by up to 5 cm a step.
-pub(crate) const SAME_PLACE: f64 = 0.1;
+/// The farthest that a buried shape moves in a step, in metres. A way out is followed by up to 5 cm.
+pub(crate) const MAX_STEP: f64 = 0.1;
+
+/// Nothing moves between a plan and its contacts, but f32 rounds a far position by up to this, in metres.
+const ROUNDING: f64 = 1.5e-3;
 
 /// Tells a collider from others, by all that a dispatcher is given of it.
 #[derive(Clone, Copy, Debug)]
@@ -21,9 +23,16 @@ pub struct ShapeKey {
 }
 
 impl ShapeKey {
-    /// Whether the two are of one collider.
-    pub fn matches(&self, other: &Self) -> bool {
-        self.address == other.address && self.position.distance(other.position) < SAME_PLACE
+    /// Which of some colliders this one was a step ago.
+    pub fn find<T>(&self, colliders: impl Iterator<Item = (Self, T)>) -> Option<T> {
+        self.nearest(colliders, MAX_STEP)
+    }
+
+    fn nearest<T>(&self, others: impl Iterator<Item = (Self, T)>, reach: f64) -> Option<T> {
+        let alike = others.filter(|(key, _)| key.address == self.address);
+        let distances = alike.map(|(key, value)| (key.position.distance(self.position), value));
+        let near = distances.filter(|&(distance, _)| distance < reach);
+        near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, value)| value)
     }
 }
 
@@ -59,6 +68,6 @@ impl Rescues {
             return None;
         }
         let planned = self.planned.read().unwrap_or_else(PoisonError::into_inner);
-        planned.iter().find(|(other, _)| other.matches(&key)).map(|&(_, push)| push)
+        key.nearest(planned.iter().copied(), ROUNDING)
     }
 }

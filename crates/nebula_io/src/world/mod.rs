@@ -21,9 +21,10 @@ use crate::{Error, Fault};
 use header::Header;
 use heights::StoredHeights;
 use nebula_voxel::saving::Lease;
+use nebula_voxel::{Snapshot, Source};
 use parking_lot::Mutex;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use store::{Access, Store};
 
 /// A `.nebula` file: a terrain's grid, materials, source and edits, with gravity and the game's own records.
@@ -66,10 +67,18 @@ enum Intent {
 struct Session {
     /// The height map that the file holds, once it is in memory.
     heights: Option<StoredHeights>,
-    /// Whether the file's world was opened or saved through this handle.
-    is_own: bool,
-    /// Why parts of that world could not be read when it was upgraded.
+    /// The terrains that the file's world was opened as, or saved from, through this handle. Each is known
+    /// by its source, which it holds in an allocation of its own.
+    terrains: Vec<Weak<dyn Source>>,
+    /// Why parts of that world could not be read.
     losses: Vec<String>,
+}
+
+impl Session {
+    fn owns(&self, terrain: &Snapshot) -> bool {
+        let source = Arc::downgrade(terrain.source());
+        self.terrains.iter().any(|own| own.ptr_eq(&source))
+    }
 }
 
 impl WorldFile {

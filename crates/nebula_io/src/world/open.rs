@@ -161,15 +161,17 @@ impl WorldFile {
         for loss in &session.losses {
             self.lease.archive().report(format!("{}: {loss}", self.path().display()));
         }
-        session.is_own = true;
-        Ok(builder.build())
+        let terrain = builder.build();
+        session.terrains.retain(|source| source.strong_count() > 0);
+        session.terrains.push(std::sync::Arc::downgrade(terrain.snapshot().source()));
+        Ok(terrain)
     }
 
     fn read_all(&self) -> Result<Contents, Fault> {
         let session = &mut *self.session.lock();
         let header = self.header()?;
         if let Some(loss) = header.kept.losses.first() {
-            return Err(damaged(format!("part of it was lost before it was upgraded ({loss})")));
+            return Err(damaged(format!("part of it was lost before its last save ({loss})")));
         }
         let (source, mut format1) = self.recipe(&header, session)?;
         if let Land::Cube(_, link) = header.source.land {

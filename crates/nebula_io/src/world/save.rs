@@ -10,6 +10,7 @@ use crate::{Error, Fault};
 use nebula_voxel::Snapshot;
 use nebula_voxel::saving::{self, IdSet, Plan, Record};
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 /// Records that nothing uses are dropped once as many have been added as were in use, or this many.
 const MIN_SWEEP_INTERVAL: u64 = 4096;
@@ -114,9 +115,10 @@ impl WorldFile {
         let session = &mut *self.session.lock();
         let recipe = terrain.source().recipe().ok_or(Fault::UnnamedSource)?;
         self.store.check_in_place()?;
+        let is_own = session.owns(terrain);
         let old = Header::read(&self.store)?;
         let first_id = old.as_ref().map_or(FIRST_ID, |old| old.next_id);
-        let sweep_at = old.as_ref().filter(|_| session.is_own).map_or(0, |old| old.sweep_at);
+        let sweep_at = old.as_ref().filter(|_| is_own).map_or(0, |old| old.sweep_at);
         let continued = match old {
             Some(old) if self.continues(&old, terrain, session)? => Some(old.kept),
             _ => None,
@@ -138,6 +140,12 @@ impl WorldFile {
         header.kept.gravity = save.gravity.or(header.kept.gravity);
         if continued.is_none() {
             session.losses.clear();
+        }
+        // An edit may have copied the ground that stands in for a lost part.
+        if continued.is_some() && session.losses.is_empty() && header.next_id > first_id {
+            session
+                .losses
+                .extend(self.lease.archive().first_failure().map(|loss| loss.to_string()));
         }
         header.kept.losses.clone_from(&session.losses);
 
@@ -165,16 +173,18 @@ impl WorldFile {
         };
         match write(in_use.as_ref()) {
             // A sweep reads every page, and damage to one must not cost the player's new edits.
-            Err(Fault::Damaged { .. }) if session.is_own => write(None),
+            Err(Fault::Damaged { .. }) if is_own => write(None),
             other => other,
         }?;
 
         // Nodes may be evicted only to a file that is still there.
         self.store.check_in_place()?;
         self.lease.archive().set_stand_in(open::solid_material(terrain.materials()));
-        saving::commit(plan, terrain, session.is_own);
+        saving::commit(plan, terrain, is_own);
         session.heights = heights;
-        session.is_own = true;
+        if !is_own {
+            session.terrains = vec![Arc::downgrade(terrain.source())];
+        }
         last_saves::note(terrain, &self.store, header);
         progress(1.0);
         Ok(())
@@ -187,7 +197,7 @@ impl WorldFile {
         terrain: &Snapshot,
         session: &Session,
     ) -> Result<bool, Fault> {
-        let is_own = session.is_own || last_saves::is_last(terrain, &self.store)?;
+        let is_own = session.owns(terrain) || last_saves::is_last(terrain, &self.store)?;
         match self.intent {
             Intent::Create if !is_own => Err(Fault::OtherWorld),
             Intent::Replace if !is_own => Ok(false),

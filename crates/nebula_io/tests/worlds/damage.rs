@@ -154,6 +154,13 @@ fn a_brick_that_cannot_be_read_is_solid_is_reported_and_stays_so_after_a_save() 
             WorldFile::create(&copy).unwrap().save(&terrain.snapshot()).is_err() && !copy.exists()
         );
     }
+    // An edit copies the stand-ins into sound records, which must not pass for the real ground.
+    let file = WorldFile::open(&path).unwrap();
+    let terrain = file.terrain().unwrap();
+    places().for_each(|place| _ = terrain.apply(&Edit::sphere(place, 1.0, MaterialId(8))).unwrap());
+    file.save(&terrain.snapshot()).unwrap();
+    drop((terrain, file));
+    assert!(WorldFile::open(&path).unwrap().terrain().unwrap().check_reads(&mut 0).is_err());
 }
 
 #[test]

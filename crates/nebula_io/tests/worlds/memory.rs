@@ -148,3 +148,17 @@ fn a_streamer_reads_ahead_of_its_viewers() {
     Streamer::with_settings(&terrain, settings).update(&[viewer]);
     wait_until(|| terrain.cache_bytes() >= read_whole.cache_bytes());
 }
+
+#[test]
+fn an_opened_world_that_is_larger_than_its_budget_is_saved_to_a_second_file() {
+    let (_folder, path) = scratch();
+    let file = WorldFile::create(&path).unwrap();
+    dig_and_save(&small_terrain(), &file);
+    drop(file);
+
+    let options = TerrainOptions::default().cache_bytes(BUDGET / 8);
+    let terrain = WorldFile::open(&path).unwrap().terrain_with_options(options).unwrap();
+    let (_other, copy) = scratch();
+    WorldFile::create(&copy).unwrap().save(&terrain.snapshot()).unwrap();
+    assert!(has_every_dig(&WorldFile::open(&copy).unwrap().terrain().unwrap().snapshot()));
+}

@@ -106,3 +106,13 @@ fn a_save_fails_if_its_file_is_deleted_while_it_writes() {
     let outcome = file.save_with_progress(&marked(2).snapshot(), |_| _ = fs::remove_file(&path));
     assert!(matches!(outcome.unwrap_err().fault, Fault::Displaced));
 }
+
+#[test]
+fn a_handle_that_saved_one_world_does_not_take_another_for_it() {
+    let (_folder, path) = scratch();
+    let file = WorldFile::create(&path).unwrap();
+    file.save(&marked(1).snapshot()).unwrap();
+    assert!(matches!(file.save(&marked(2).snapshot()).unwrap_err().fault, Fault::OtherWorld));
+    drop(file);
+    assert_eq!(saved_mark(&path), 1);
+}

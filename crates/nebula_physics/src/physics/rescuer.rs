@@ -123,12 +123,13 @@ impl Lift {
 fn reported_bodies(Stage { sets, shape, frame, .. }: &Stage) -> Vec<RigidBodyHandle> {
     let mut bodies = Vec::new();
     for (key, bounds) in shape.rescues().take_reports() {
-        for (_, collider) in sets.queries().intersect_aabb_conservative(frame.local_box(&bounds)) {
+        let queries = sets.queries();
+        let near = queries.intersect_aabb_conservative(frame.local_box(&bounds));
+        let keyed = near.map(|(_, collider)| {
             let pose = frame.pose.inv_mul(collider.position());
-            if shape.key_of(collider.shape(), &pose).matches(&key) {
-                bodies.extend(collider.parent());
-            }
-        }
+            (shape.key_of(collider.shape(), &pose), collider.parent())
+        });
+        bodies.extend(key.find(keyed).flatten());
     }
     bodies.retain(|&body| sets.bodies[body].is_dynamic() && !sets.bodies[body].is_sleeping());
     bodies.sort_unstable_by_key(|body| body.into_raw_parts());

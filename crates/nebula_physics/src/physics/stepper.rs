@@ -151,8 +151,14 @@ impl Stepper {
         world: &mut W,
         mut step: impl FnMut(&mut W),
     ) -> Result<Option<OriginMove>, PhysicsError> {
-        let moved = self.begin_step(world, &mut step).inspect(|_| step(world));
-        self.end_step(world);
+        let moved = self.update(world, &mut step);
+        if moved.is_ok() {
+            self.set_gravity(world);
+            step(world);
+            self.end_step(world);
+        } else {
+            self.shifter.end_step(&mut world.sets());
+        }
         moved
     }
 
@@ -167,13 +173,17 @@ impl Stepper {
         step: impl FnMut(&mut W),
     ) -> Result<Option<OriginMove>, PhysicsError> {
         let moved = self.update(world, step);
+        self.set_gravity(world);
+        moved
+    }
+
+    fn set_gravity(&mut self, world: &mut dyn RapierWorld) {
         let (mut sets, grid, origin) = (world.sets(), self.ground.terrain().grid(), self.origin());
         *sets.gravity = narrow(grid.up(origin) * self.gravity);
         if grid.is_planet() {
             *sets.gravity = Vector::ZERO;
             self.pull.apply(&mut sets, &Field { grid, gravity: self.gravity, origin });
         }
-        moved
     }
 
     /// Takes a planet's pull off the bodies' own forces again.

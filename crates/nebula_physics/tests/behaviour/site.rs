@@ -62,6 +62,17 @@ impl Site {
         Self { base: inner.clamp(Cell(self.base)).0, ..self }
     }
 
+    /// The place `reach` cells in from the middle of an edge, from which x crosses this site's whole face.
+    pub fn before_face(self, reach: i32) -> Self {
+        let (min, max) = (self.face().min.0, self.face().max.0);
+        Self { base: IVec3::new(min.x + reach, self.base.y, min.z.midpoint(max.z)), ..self }
+    }
+
+    /// The cells along x until the face ends.
+    pub fn room_ahead(&self) -> i32 {
+        self.face().max.0.x - self.base.x
+    }
+
     /// Flat sites: at the origin, at negative coordinates, and just short of a brick's border.
     pub fn flat(voxel_size: f64) -> Vec<Self> {
         let grid = Grid::flat(voxel_size).unwrap();

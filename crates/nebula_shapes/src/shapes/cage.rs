@@ -7,7 +7,7 @@
 use super::body::Body;
 use super::manifolds::Contacts;
 use super::placement::Placement;
-use crate::rescue::SAME_PLACE;
+use crate::rescue::MAX_STEP;
 use nebula_voxel::DVec3;
 
 /// The farthest that the box is from the body, in metres. At this overlap Rapier pushes with its top
@@ -32,7 +32,7 @@ impl Cage {
     pub fn follow(&mut self, body: &Placement) -> bool {
         let moved = self.last_position.distance(body.translation);
         self.last_position = body.translation;
-        moved < SAME_PLACE
+        moved < MAX_STEP
     }
 
     /// Each wall holds the body at four points, on two of its own axes.

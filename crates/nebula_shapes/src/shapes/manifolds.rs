@@ -122,16 +122,20 @@ impl<M: Default, C: Default + Copy> Contacts for ManifoldWriter<'_, M, C> {
         };
         let points = &mut self.manifolds[index].points;
         let new = points.len() - if index == 0 { self.old } else { 0 };
-        if points[..new]
-            .iter()
-            .any(|other| place(other).distance_squared(on_terrain) < FLUSH * FLUSH)
-        {
-            return;
-        }
         let unknown = PackedFeatureId::UNKNOWN;
         let (first, second) = (narrow(on_terrain), narrow(body.local_point(point)));
         let contact =
             TrackedContact::flipped(first, second, unknown, unknown, narrow_real(gap), body_first);
+        let is_twin = |other: &&mut TrackedContact<C>| {
+            place(other).distance_squared(on_terrain) < FLUSH * FLUSH
+        };
+        if let Some(twin) = points[..new].iter_mut().find(is_twin) {
+            // An upright edge has both its ends over one point, and only the lower one counts.
+            if contact.dist < twin.dist {
+                twin.copy_geometry_from(contact);
+            }
+            return;
+        }
         // Seen from the body's middle, a point holds still whether the body slides or rolls.
         let (before, leeway) =
             (on_terrain - self.travel, point.distance_squared(body.translation) / 25.0);
@@ -194,8 +198,10 @@ fn widest_four<C>(points: &[TrackedContact<C>], normal: Vector) -> [usize; 4] {
     let middle = points.iter().map(|point| point.local_p1).sum::<Vector>() / points.len() as Real;
     let mut pick = |spread: &dyn Fn(&TrackedContact<C>) -> Real| {
         let free = points.iter().enumerate().filter(|(index, _)| taken >> index & 1 == 0);
-        let scores = free
-            .map(|(index, point)| (index, spread(point) / (flush / 10.0 + point.dist - deepest)));
+        // Points that have sunk all carry weight, however unevenly. A thin plate would tip over those of one side.
+        let rise = |point: &TrackedContact<C>| point.dist.max(-flush) - deepest.max(-flush);
+        let scores =
+            free.map(|(index, point)| (index, spread(point) / (flush / 10.0 + rise(point))));
         let (best, _) = scores
             .reduce(|best, next| if next.1 > best.1 { next } else { best })
             .unwrap_or_default();

@@ -13,6 +13,9 @@ use smallvec::SmallVec;
 /// fewer readings but more blocks to test on each step.
 const MARGIN: f64 = 0.15;
 
+/// A body this many voxels wide reads, for each area that it meets, only the ground around that area.
+const WIDE_ZONE: f64 = 16.0;
+
 #[derive(Clone, Copy)]
 pub(super) struct Neighbour<B> {
     pub block: B,
@@ -60,6 +63,16 @@ struct Zone {
 }
 
 impl Zone {
+    /// The part in which the pair may have contacts.
+    fn near_area(self, Encounter { terrain: shape, area, .. }: &Encounter) -> Self {
+        let voxel_size = shape.terrain().grid().voxel_size();
+        if shape.is_primary() || self.bounds.size().max_element() < WIDE_ZONE * voxel_size {
+            return self;
+        }
+        let near = self.bounds.intersection(&area.bounds().grown(2.0 * voxel_size));
+        near.map_or(self, |bounds| Self { bounds, radius: None })
+    }
+
     /// `radius` gives that of a ball around the body, from the middle of its bounds.
     #[inline(always)]
     fn holds(&self, bounds: &WorldBox, radius: impl Fn() -> f64, prediction: f64) -> bool {
@@ -163,9 +176,10 @@ impl<B: Block> Neighbourhood<B> {
         self.zone = Zone { bounds: within, radius: (!grid.is_aligned()).then_some(radius + reach) };
         self.revision = terrain.revision();
         self.is_below_cells = grid.is_below_cells(bounds.center());
-        self.find_share(encounter);
+        let zone = self.zone.near_area(encounter);
+        self.find_share(encounter, &zone);
         if self.share != Share::Nothing || may_be_buried && encounter.terrain.is_primary() {
-            self.read_blocks(encounter, reach);
+            self.read_blocks(encounter, &zone, reach);
         }
         if let Some([cells]) = grid.is_aligned().then(|| grid.regions_around(&within)).as_deref() {
             // Whole cells were read, so the body has that much more room.
@@ -173,7 +187,7 @@ impl<B: Block> Neighbourhood<B> {
         }
     }
 
-    fn find_share(&mut self, Encounter { terrain: shape, area, .. }: &Encounter) {
+    fn find_share(&mut self, Encounter { terrain: shape, area, .. }: &Encounter, zone: &Zone) {
         self.area_version = Some(area.version());
         self.share = Share::All;
         if shape.areas().is_unused() {
@@ -183,7 +197,7 @@ impl<B: Block> Neighbourhood<B> {
         let ownership = shape.areas().read();
         let is_outdated = ownership.revision != self.revision
             && terrain.may_have_changed(ownership.revision, &self.zone.bounds);
-        let boxes = terrain.grid().regions_around(&self.zone);
+        let boxes = terrain.grid().regions_around(zone);
         let (share, is_known) = ownership.share(area.id(), &boxes);
         self.own_cells = match (share, &boxes[..]) {
             (Share::Part, [cells]) => ownership.own_cells(area.id(), cells),
@@ -198,7 +212,7 @@ impl<B: Block> Neighbourhood<B> {
         }
     }
 
-    fn read_blocks(&mut self, encounter: &Encounter, reach: f64) {
+    fn read_blocks(&mut self, encounter: &Encounter, zone: &Zone, reach: f64) {
         let terrain = encounter.terrain.terrain();
         let (grid, body) = (terrain.grid(), encounter.body());
         let focus = body.bounds.center();
@@ -208,19 +222,12 @@ impl<B: Block> Neighbourhood<B> {
             is_partial = true;
             body.gap_to(part, reach)
         };
-        nebula_voxel::query::search(
-            &terrain.view(),
-            &self.zone,
-            Phase::Solid,
-            reach,
-            cost,
-            |cells| {
-                let block = B::new(grid, cells, focus);
-                let fence = Plane { normal: up, offset: block.span(up).1 };
-                self.neighbours.push(Neighbour { block, fence, cells: *cells });
-                reach
-            },
-        );
+        nebula_voxel::query::search(&terrain.view(), zone, Phase::Solid, reach, cost, |cells| {
+            let block = B::new(grid, cells, focus);
+            let fence = Plane { normal: up, offset: block.span(up).1 };
+            self.neighbours.push(Neighbour { block, fence, cells: *cells });
+            reach
+        });
         let spilled = if self.neighbours.spilled() { self.neighbours.capacity() } else { 0 };
         self.account.set(size_of::<Self>() + spilled * size_of::<Neighbour<B>>());
         self.tether = is_partial.then(|| {

@@ -190,6 +190,11 @@ impl Archive {
         }
     }
 
+    /// The first read that failed.
+    pub fn first_failure(&self) -> Option<Error> {
+        self.failure_since(&mut 0)
+    }
+
     /// The first failure past `seen`, which then counts them all.
     #[inline]
     pub(crate) fn failure_since(&self, seen: &mut usize) -> Option<Error> {

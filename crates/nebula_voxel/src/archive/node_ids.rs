@@ -99,8 +99,11 @@ impl NodeIds {
         pages.filter_map(Entry::branch).filter(|branch| branch.is_loaded()).collect()
     }
 
+    /// Leaves out the pages that reload from another archive, which may evict them again at any time.
     pub fn unloaded_branches(&self) -> Vec<Arc<Branch>> {
-        let branches = self.entries.values().filter_map(Entry::branch);
+        let branches = self.entries.values().filter_map(|entry| {
+            entry.branch().filter(|branch| entry.is_evictable || branch.page().is_none())
+        });
         branches.filter(|branch| !branch.is_loaded()).collect()
     }
 }

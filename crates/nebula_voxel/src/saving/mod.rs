@@ -35,7 +35,7 @@ pub fn open_cube(lease: &Arc<Lease>, frame: &CubeFrame, link: Link) -> Result<Cu
 pub fn add_edits(plan: &mut Plan, terrain: &Snapshot) -> Result<Root, Error> {
     let root = plan.add_tree(terrain.edits());
     let other = terrain.base().archive().filter(|archive| !Arc::ptr_eq(archive, plan.archive()));
-    other.and_then(|archive| archive.failure_since(&mut 0)).map_or(Ok(root), Err)
+    other.and_then(|archive| archive.first_failure()).map_or(Ok(root), Err)
 }
 
 /// Gives a terrain the edits that [`add_edits`] stored. They are read when they are needed.

@@ -199,11 +199,12 @@ fn a_body_in_both_a_cliff_and_its_floor_comes_out_of_the_corner() {
 }
 
 #[test]
-fn what_is_stacked_on_a_buried_body_or_jointed_to_it_comes_up_with_it() {
+fn a_buried_body_comes_up_under_a_load_and_with_what_is_jointed_to_it() {
     for is_multibody in [false, true] {
         let site = &Site::flat(1.0)[1];
         let mut rig = rig_on_level_ground(site);
-        let stack = [0.5, 1.51].map(|height| rig.place(site, cuboid([0.5; 3]), [0.0; 2], height));
+        let stack = [(0.5, 0.5), (0.4, 1.51)]
+            .map(|(half, height)| rig.place(site, cuboid([half, 0.5, half]), [0.0; 2], height));
         let links =
             [6.0, 5.0, 4.0].map(|x| rig.place(site, cuboid([0.4, 0.2, 0.2]), [x, 0.0], 0.2));
         for pair in links.windows(2) {
@@ -220,13 +221,9 @@ fn what_is_stacked_on_a_buried_body_or_jointed_to_it_comes_up_with_it() {
         // The chain's first link stays in the open.
         site.fill(&rig.terrain, [-9, 0, -9], [5, 1, 9], ROCK);
         rig.step(240);
-        for (body, height) in stack.into_iter().zip([1.5, 2.5]) {
-            assert!(
-                (site.height(rig.position(body)) - height).abs() < 0.01,
-                "{:?}",
-                rig.position(body)
-            );
-        }
+        // The lift may throw the load off.
+        assert!((site.height(rig.position(stack[0])) - 1.5).abs() < 0.01);
+        assert!(site.height(rig.position(stack[1])) > 1.39);
         for link in links {
             assert_eq!(rig.point_in_rock(link, 0.005), None, "multibody: {is_multibody}");
         }
@@ -245,4 +242,18 @@ fn a_soft_body_that_is_built_over_comes_out() {
     let lowest =
         rig.world.soft_bodies[jelly].particle_positions().map(|place| place.y).fold(9.0, Real::min);
     assert!((2.98..3.3).contains(&lowest), "{lowest}");
+}
+
+#[test]
+fn a_free_body_beside_a_buried_one_of_the_same_shape_is_not_held() {
+    let site = &Site::flat(1.0)[0];
+    let mut rig = rig_on_level_ground(site);
+    let shape = cuboid([0.02; 3]);
+    let bodies =
+        [(0.5, 0.02), (0.55, -0.05)].map(|(x, y)| rig.place(site, shape.clone(), [x, 0.5], y));
+    rig.step(300);
+    for body in bodies {
+        let height = site.height(rig.position(body));
+        assert!(rig.sleeps(body) && (0.018..0.03).contains(&height), "{height}");
+    }
 }

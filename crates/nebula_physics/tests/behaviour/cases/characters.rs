@@ -321,3 +321,36 @@ fn the_footing_of_rapiers_controller_changes_no_contact_or_query() {
     };
     assert_eq!(outcome(true), outcome(false));
 }
+
+/// Why the manual says to set `min_slope_slide_angle` below 0 on a planet.
+#[test]
+fn rapiers_own_controller_stalls_on_a_stock_cuboid_that_lies_off_the_axes() {
+    let shortest_walk = |min_slope_slide_angle| {
+        let mut rng = Rng::with_seed(5);
+        let walks = (0..20).map(|_| {
+            let frame = Pose::from_rotation(narrow_rotation(rng.rotation()));
+            let (mut world, up) = (PhysicsWorld::new(), frame.rotation * Vector::Y);
+            world.insert_collider(cuboid([20.0, 1.0, 20.0]).position(frame), None);
+            world.step();
+            let offset = CharacterLength::Absolute(0.01);
+            let controller = KinematicCharacterController {
+                up,
+                offset,
+                min_slope_slide_angle,
+                ..Default::default()
+            };
+            let (shape, motion) = (Capsule::new_y(0.5, 0.4), Vector::new(4.0, -0.16, 0.0) / 60.0);
+            let mut pose = Pose::from_parts(up * 1.91, frame.rotation);
+            for _ in 0..120 {
+                let (queries, motion) = (world.query_pipeline(), frame.rotation * motion);
+                let moved =
+                    controller.move_shape(1.0 / 60.0, &queries, &shape, &pose, motion, |_| {});
+                pose.translation += moved.translation;
+            }
+            pose.translation.reject_from(up).length()
+        });
+        walks.fold(8.0, Real::min)
+    };
+    let [stock, advised] = [0.8, -1.0].map(shortest_walk);
+    assert!(stock < 7.5 && advised > 7.9, "{stock} and {advised} m of 8");
+}

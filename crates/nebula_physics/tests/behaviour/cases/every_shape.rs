@@ -207,3 +207,27 @@ fn soft_bodies_lie_on_the_ground() {
         }
     }
 }
+
+#[test]
+fn under_one_in_a_thousand_bodies_stays_awake_on_rough_ground() {
+    let (mut rng, mut count, mut awake) = (Rng::with_seed(7), 0, Vec::new());
+    for site in [1.0, 0.25].into_iter().flat_map(|size| Site::some(Site::all(size))) {
+        let terrain = site.floor(3);
+        for _ in 0..500 {
+            let (x, z) = (rng.i32(-20..20), rng.i32(-20..20));
+            let far = [x + rng.i32(1..3), rng.i32(1..3), z + rng.i32(1..3)];
+            site.fill(&terrain, [x, 0, z], far, ROCK);
+        }
+        for (name, shape, _) in std::iter::repeat_with(shapes).take(4).flatten() {
+            let mut rig = Rig::new(&site, &terrain);
+            let place = site.over([(); 2].map(|()| rng.between(-5.0, 5.0)), 3.5);
+            let tumbling = RigidBodyBuilder::dynamic().angular_damping(2.0);
+            let body = rig.add(tumbling, shape, (place, rng.rotation()));
+            count += 1;
+            if !rig.settle(body, 1500) {
+                awake.push(format!("a {name} on {site:?}"));
+            }
+        }
+    }
+    assert!(awake.len() * 1000 < count, "of {count}: {awake:?}");
+}

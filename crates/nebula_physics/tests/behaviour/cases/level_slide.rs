@@ -2,6 +2,9 @@ use super::prelude::*;
 
 const SPEEDS: [f64; 3] = [2.0, 10.0, 30.0];
 
+/// How hard bodies are pressed against a wall, in m/s².
+const PRESS: f64 = 5.0;
+
 /// Slides bodies for 10 s. None may leave the floor or a wall with this normal, or lose ground.
 fn check_slides(rig: &mut Rig, bodies: &[RigidBodyHandle], wall: Option<DVec3>, label: &str) {
     let grid = rig.terrain.grid().clone();
@@ -104,23 +107,16 @@ fn bodies_slide_along_great_circles_over_the_edges_and_corners_of_a_planet() {
             let spin = axis * SPEEDS[index / 3] / middle.length();
             planes.push(axis);
             let body = moving(spin.cross(back * middle)).angvel(narrow(spin));
-            rig.add(
-                body,
-                ghostly(usual_shape(index, 0.5)),
-                ((back * middle).into(), back * site.frame([0.0; 2])),
-            )
+            // A free capsule would fall over, so it lies across its way.
+            let across = narrow(heading * DVec3::Z * 0.3);
+            let shape = match index % 3 {
+                2 => ColliderBuilder::capsule_from_endpoints(-across, across, 0.5),
+                _ => usual_shape(index, 0.5),
+            };
+            rig.add(body, ghostly(shape), ((back * middle).into(), back * site.frame([0.0; 2])))
         };
         let bodies = Vec::from_iter((0..9).map(slide));
-        // A free capsule would fall over.
-        let upright = Vec::from_iter(
-            bodies
-                .iter()
-                .copied()
-                .enumerate()
-                .filter(|(index, _)| index % 3 != 2)
-                .map(|(_, body)| body),
-        );
-        check_slides(&mut rig, &upright, None, &format!("{site:?}"));
+        check_slides(&mut rig, &bodies, None, &format!("{site:?}"));
         for (body, axis) in bodies.into_iter().zip(planes) {
             assert!(rig.position(body).0.dot(axis).abs() < 0.3, "{site:?}: {body:?} strayed");
         }
@@ -131,14 +127,14 @@ fn bodies_slide_along_great_circles_over_the_edges_and_corners_of_a_planet() {
 fn bodies_pressed_along_a_wall_do_not_trip_on_its_seams() {
     // On a planet, the walls of the grid are great circles.
     let is_roomy = |site: &Site| site.grid.radius().is_none_or(|radius| radius > 1000.0);
-    for site in [1.0, 0.25]
-        .into_iter()
-        .flat_map(|size| Site::inland(size, 2000).into_iter().filter(is_roomy).step_by(3))
-    {
+    let roomy = |size| Site::inland(size, 2000).into_iter().filter(is_roomy).step_by(3);
+    // On a small planet, the wall takes the whole width of a face.
+    let small = Site::planets(1.0).remove(0).before_face(12);
+    for site in [1.0, 0.25].into_iter().flat_map(roomy).chain([small]) {
         let terrain = striped_floor(&site);
         // A ragged top and back cut the wall into many blocks.
         let (mut rng, tall) = (Rng::with_seed(3), (1.0 / site.grid.voxel_size()) as i32);
-        for x in -10..1800 {
+        for x in -10..site.room_ahead().min(1800) {
             site.fill(
                 &terrain,
                 [x, 0, -rng.i32(1..4)],
@@ -150,19 +146,34 @@ fn bodies_pressed_along_a_wall_do_not_trip_on_its_seams() {
         let away = frame * DVec3::Z;
 
         let slide = |index: usize| {
-            let body = moving(frame * DVec3::X * SPEEDS[index / 3]);
-            let (body, half_width) =
-                if index % 3 == 2 { (body.lock_rotations(), 0.3) } else { (body, 0.5) };
-            rig.add(
-                body,
-                ghostly(usual_shape(index, 0.5)),
-                (site.over([0.0; 2], 0.5) + away * half_width, frame),
-            )
+            let (start, speed) = (site.over([0.0; 2], 0.5), SPEEDS[index / 3]);
+            let body = moving(frame * DVec3::X * speed);
+            let spin = narrow(-away * speed / start.0.length());
+            let (body, shape, half_width) = match (is_roomy(&site), index % 3) {
+                (true, 2) => (body.lock_rotations(), usual_shape(index, 0.5), 0.3),
+                (true, _) => (body, usual_shape(index, 0.5), 0.5),
+                // Up turns by 67° on the way, so bodies turn with it, and the capsule lies down.
+                (false, 2) => (body.angvel(spin), ColliderBuilder::capsule_x(0.3, 0.5), 0.5),
+                (false, _) => (body.angvel(spin), usual_shape(index, 0.5), 0.5),
+            };
+            // A body on a curved floor balances on a point under its middle, or nearer the wall if it is a box.
+            let beside = if shape.shape.as_cuboid().is_some() { 0.5 * PRESS / (9.81 - speed * speed / 256.5) } else { 0.0 };
+            let pose = if is_roomy(&site) {
+                (start + away * half_width, frame)
+            } else {
+                let lean = DQuat::from_axis_angle(frame * DVec3::X, (half_width - beside) / 256.0);
+                ((lean * (start.0 + away * beside)).into(), lean * frame)
+            };
+            rig.add(body, ghostly(shape), pose)
         };
         let bodies = Vec::from_iter((0..9).map(slide));
         for &body in &bodies {
             let body = &mut rig.world.bodies[body];
-            body.add_force(narrow(away * -5.0) * body.mass(), true);
+            body.add_force(narrow(away * -PRESS) * body.mass(), true);
+        }
+        if !is_roomy(&site) {
+            // The solver takes a few steps to share a leaning box's load between wall and floor.
+            rig.step(10);
         }
         check_slides(&mut rig, &bodies, Some(away), &format!("{site:?}"));
     }

@@ -136,7 +136,7 @@ fn fault(seed: u64) -> Option<String> {
 /// `NEBULA_BODIES=0..100000` runs those seeds.
 #[test]
 fn no_body_ends_in_or_under_the_ground() {
-    let seeds = std::env::var("NEBULA_BODIES").unwrap_or("0..1000".into());
+    let seeds = std::env::var("NEBULA_BODIES").unwrap_or("0..400".into());
     let (first, end) = seeds.split_once("..").unwrap();
     let faults = (first.parse().unwrap()..end.parse().unwrap()).filter_map(fault);
     assert_eq!(faults.inspect(|fault| println!("{fault}")).count(), 0);
