@@ -67,17 +67,16 @@ enum Intent {
 struct Session {
     /// The height map that the file holds, once it is in memory.
     heights: Option<StoredHeights>,
-    /// The terrains that the file's world was opened as, or saved from, through this handle. Each is known
-    /// by its source, which it holds in an allocation of its own.
-    terrains: Vec<Weak<dyn Source>>,
+    /// Of the terrain that was last saved through this handle, which holds it in an allocation of its own.
+    saved_source: Option<Weak<dyn Source>>,
     /// Why parts of that world could not be read.
     losses: Vec<String>,
 }
 
 impl Session {
-    fn owns(&self, terrain: &Snapshot) -> bool {
+    fn has_saved(&self, terrain: &Snapshot) -> bool {
         let source = Arc::downgrade(terrain.source());
-        self.terrains.iter().any(|own| own.ptr_eq(&source))
+        self.saved_source.as_ref().is_some_and(|own| own.ptr_eq(&source))
     }
 }
 

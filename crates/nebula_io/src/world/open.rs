@@ -161,10 +161,7 @@ impl WorldFile {
         for loss in &session.losses {
             self.lease.archive().report(format!("{}: {loss}", self.path().display()));
         }
-        let terrain = builder.build();
-        session.terrains.retain(|source| source.strong_count() > 0);
-        session.terrains.push(std::sync::Arc::downgrade(terrain.snapshot().source()));
-        Ok(terrain)
+        Ok(builder.build())
     }
 
     fn read_all(&self) -> Result<Contents, Fault> {

@@ -115,12 +115,13 @@ impl WorldFile {
         let session = &mut *self.session.lock();
         let recipe = terrain.source().recipe().ok_or(Fault::UnnamedSource)?;
         self.store.check_in_place()?;
-        let is_own = session.owns(terrain);
+        let is_own =
+            session.has_saved(terrain) || saving::is_backed_by(terrain, self.lease.archive());
         let old = Header::read(&self.store)?;
         let first_id = old.as_ref().map_or(FIRST_ID, |old| old.next_id);
         let sweep_at = old.as_ref().filter(|_| is_own).map_or(0, |old| old.sweep_at);
         let continued = match old {
-            Some(old) if self.continues(&old, terrain, session)? => Some(old.kept),
+            Some(old) if self.continues(&old, terrain, is_own)? => Some(old.kept),
             _ => None,
         };
 
@@ -182,22 +183,15 @@ impl WorldFile {
         self.lease.archive().set_stand_in(open::solid_material(terrain.materials()));
         saving::commit(plan, terrain, is_own);
         session.heights = heights;
-        if !is_own {
-            session.terrains = vec![Arc::downgrade(terrain.source())];
-        }
+        session.saved_source = Some(Arc::downgrade(terrain.source()));
         last_saves::note(terrain, &self.store, header);
         progress(1.0);
         Ok(())
     }
 
     /// Whether a save carries on the world in the file, and does not replace it.
-    fn continues(
-        &self,
-        old: &Header,
-        terrain: &Snapshot,
-        session: &Session,
-    ) -> Result<bool, Fault> {
-        let is_own = session.owns(terrain) || last_saves::is_last(terrain, &self.store)?;
+    fn continues(&self, old: &Header, terrain: &Snapshot, is_own: bool) -> Result<bool, Fault> {
+        let is_own = is_own || last_saves::is_last(terrain, &self.store)?;
         match self.intent {
             Intent::Create if !is_own => Err(Fault::OtherWorld),
             Intent::Replace if !is_own => Ok(false),

@@ -102,8 +102,10 @@ fn a_save_fails_once_its_file_is_deleted_moved_or_replaced() {
 fn a_save_fails_if_its_file_is_deleted_while_it_writes() {
     let (_folder, path) = scratch();
     let file = WorldFile::create(&path).unwrap();
-    file.save(&marked(1).snapshot()).unwrap();
-    let outcome = file.save_with_progress(&marked(2).snapshot(), |_| _ = fs::remove_file(&path));
+    let terrain = marked(1);
+    file.save(&terrain.snapshot()).unwrap();
+    mark(&terrain, 2);
+    let outcome = file.save_with_progress(&terrain.snapshot(), |_| _ = fs::remove_file(&path));
     assert!(matches!(outcome.unwrap_err().fault, Fault::Displaced));
 }
 

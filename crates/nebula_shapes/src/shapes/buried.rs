@@ -2,7 +2,7 @@
 //!
 //! Contacts push a body out of each block by the shortest way. That is right while one short push
 //! frees it from all of them. If none does, as deep in rock or between two walls, the body is buried. So is
-//! one that sinks on for all their pushing.
+//! one that sinks on, or stays deep, for all their pushing.
 
 use super::body::Body;
 use super::convert::wide_real;
@@ -86,21 +86,27 @@ pub(super) struct Sinking {
     overlap: f64,
     /// Steps in a row in which it has grown.
     steps: u8,
+    /// Steps in a row in which there has been any.
+    age: u8,
 }
 
 impl Sinking {
     /// A hard landing is over in fewer steps.
     const STEADY: u8 = 5;
 
+    /// Contacts that have not ended an overlap in this many steps never will.
+    const STUCK: u8 = 60;
+
     #[inline]
     pub fn note(&mut self, overlap: f64) {
         let has_grown = overlap > self.overlap + FLUSH / 2.0;
         self.steps = if has_grown { self.steps.saturating_add(1) } else { 0 };
+        self.age = if overlap > 0.0 { self.age.saturating_add(1) } else { 0 };
         self.overlap = overlap;
     }
 
     pub fn is_steady(&self) -> bool {
-        self.steps >= Self::STEADY
+        self.steps >= Self::STEADY || self.age >= Self::STUCK
     }
 }
 

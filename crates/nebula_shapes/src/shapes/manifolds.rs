@@ -131,7 +131,7 @@ impl<M: Default, C: Default + Copy> Contacts for ManifoldWriter<'_, M, C> {
         };
         if let Some(twin) = points[..new].iter_mut().find(is_twin) {
             // An upright edge has both its ends over one point, and only the lower one counts.
-            if contact.dist < twin.dist {
+            if contact.dist < twin.dist - narrow_real(2.0 * FLUSH) {
                 twin.copy_geometry_from(contact);
             }
             return;
@@ -195,13 +195,13 @@ fn keep_four<M, C: Copy>(manifold: &mut ContactManifold<M, C>, count: usize, sea
 fn widest_four<C>(points: &[TrackedContact<C>], normal: Vector) -> [usize; 4] {
     let (flush, mut taken) = (narrow_real(FLUSH), 0u32);
     let deepest = points.iter().map(|point| point.dist).fold(Real::MAX, Real::min);
+    // Points that have sunk far all carry weight, however unevenly. A thin plate would tip over those of one side.
+    let leeway = flush / 10.0 + 4.0 * (-deepest - 3.0 * flush).max(0.0);
     let middle = points.iter().map(|point| point.local_p1).sum::<Vector>() / points.len() as Real;
     let mut pick = |spread: &dyn Fn(&TrackedContact<C>) -> Real| {
         let free = points.iter().enumerate().filter(|(index, _)| taken >> index & 1 == 0);
-        // Points that have sunk all carry weight, however unevenly. A thin plate would tip over those of one side.
-        let rise = |point: &TrackedContact<C>| point.dist.max(-flush) - deepest.max(-flush);
         let scores =
-            free.map(|(index, point)| (index, spread(point) / (flush / 10.0 + rise(point))));
+            free.map(|(index, point)| (index, spread(point) / (leeway + point.dist - deepest)));
         let (best, _) = scores
             .reduce(|best, next| if next.1 > best.1 { next } else { best })
             .unwrap_or_default();

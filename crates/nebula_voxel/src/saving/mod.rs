@@ -71,3 +71,8 @@ pub fn commit(plan: Plan, terrain: &Snapshot, is_kept: bool) {
     }
     plan.commit(is_own);
 }
+
+/// Whether a terrain, or one that it was started from, was opened from an archive or keeps its edits there.
+pub fn is_backed_by(terrain: &Snapshot, archive: &Arc<Archive>) -> bool {
+    terrain.base().archive().is_some_and(|own| Arc::ptr_eq(&own, archive))
+}

@@ -22,8 +22,11 @@ fn check_slides(rig: &mut Rig, bodies: &[RigidBodyHandle], wall: Option<DVec3>, 
                 off.abs() < allowed && risen.abs() < 0.01,
                 "{label}: {body:?} is {risen} m up at {off} m/s on step {step}"
             );
+            // On a small planet, a box that leans on a wall turns some of that sideways.
+            let sideways =
+                if grid.radius().is_some_and(|radius| radius < 1000.0) { allowed } else { 0.01 };
             assert!(
-                wall.is_none_or(|wall| rig.velocity(body).dot(wall).abs() < 0.01),
+                wall.is_none_or(|wall| rig.velocity(body).dot(wall).abs() < sideways),
                 "{label}: {body:?} left the wall at {} on step {step}",
                 rig.velocity(body).dot(wall.unwrap())
             );
@@ -157,7 +160,11 @@ fn bodies_pressed_along_a_wall_do_not_trip_on_its_seams() {
                 (false, _) => (body.angvel(spin), usual_shape(index, 0.5), 0.5),
             };
             // A body on a curved floor balances on a point under its middle, or nearer the wall if it is a box.
-            let beside = if shape.shape.as_cuboid().is_some() { 0.5 * PRESS / (9.81 - speed * speed / 256.5) } else { 0.0 };
+            let beside = if shape.shape.as_cuboid().is_some() {
+                0.5 * PRESS / (9.81 - speed * speed / 256.5)
+            } else {
+                0.0
+            };
             let pose = if is_roomy(&site) {
                 (start + away * half_width, frame)
             } else {

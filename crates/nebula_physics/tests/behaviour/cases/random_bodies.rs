@@ -86,7 +86,7 @@ fn world(rng: &mut Rng) -> (Site, Terrain) {
 }
 
 /// A world with one body in it, words for the two, the body's height, and its least side.
-pub fn setup(seed: u64) -> (Rig, Site, RigidBodyHandle, String, f64, f64) {
+fn setup(seed: u64) -> (Rig, Site, RigidBodyHandle, String, f64, f64) {
     let mut rng = Rng::with_seed(seed);
     let (site, terrain) = world(&mut rng);
     let sides = sides(&mut rng);
@@ -140,4 +140,11 @@ fn no_body_ends_in_or_under_the_ground() {
     let (first, end) = seeds.split_once("..").unwrap();
     let faults = (first.parse().unwrap()..end.parse().unwrap()).filter_map(fault);
     assert_eq!(faults.inspect(|fault| println!("{fault}")).count(), 0);
+}
+
+/// Thin discs and a rod, a mesh and a capsule with an upright edge, and a capsule at the corner of a pit.
+#[test]
+fn awkward_bodies_end_on_the_ground() {
+    let faults = [1243, 2792, 2893, 1673, 3136, 2473].into_iter().filter_map(fault);
+    assert_eq!(Vec::from_iter(faults), [""; 0]);
 }
