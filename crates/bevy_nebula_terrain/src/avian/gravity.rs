@@ -32,7 +32,7 @@ pub(super) fn pull(
         return;
     }
     for (mut forces, center, scale) in &mut bodies {
-        let center = terrain.to_world(forces.position().0 + forces.rotation().0 * center.0);
+        let center = terrain.to_world(forces.position() + forces.rotation() * center.0);
         let velocity = forces.linear_velocity().as_dvec3();
         let dt = time.delta_secs_f64();
         let pull =

@@ -5,7 +5,7 @@ use super::heights::StoredHeights;
 use super::records::{self, FIRST_ID, HEADER_ID};
 use super::source::SourceFields;
 use super::store::Transaction;
-use super::{Intent, Session, WorldFile, last_saves, open};
+use super::{Intent, WorldFile, last_saves, open};
 use crate::{Error, Fault};
 use nebula_voxel::Snapshot;
 use nebula_voxel::saving::{self, IdSet, Plan, Record};
