@@ -142,7 +142,7 @@ impl Stepper {
 
     /// As [`Self::step`], around your own call of Rapier's step. `step` must do nothing else, and
     /// must take gravity and the integration parameters from the world that it is given: when the
-    /// origin moves, it is called twice more, for steps of no length.
+    /// origin moves, it is called two or three more times, for steps of no length.
     ///
     /// # Errors
     /// As [`Self::step`].

@@ -48,7 +48,12 @@ impl Shifter {
         step(world);
         let sleepers = self.note_rest(world.sets().bodies);
 
-        // The second has no events but those of rounding, as where a far sleeper loses its contacts.
+        // Hooks are about to be asked about sleepers again. If they have changed their minds, that has events.
+        if renew_hooked_contacts(world.sets().colliders) {
+            step(world);
+        }
+
+        // The last has no events but those of rounding, as where a far sleeper loses its contacts.
         let events = silence(world.sets().colliders);
         self.places.shift(&mut world.sets(), ground.colliders(), moved, &parameters);
         ground.set_origin(world, to);
@@ -123,6 +128,16 @@ fn keep_speculative_contacts(sets: &mut RapierSets) -> Vec<(ColliderHandle, Real
         sets.colliders[handle].set_contact_skin(widest);
     }
     skins
+}
+
+/// Returns whether any collider has hooks.
+fn renew_hooked_contacts(colliders: &mut ColliderSet) -> bool {
+    let hooked = colliders.iter().filter(|(_, collider)| !collider.active_hooks().is_empty());
+    let hooked = Vec::from_iter(hooked.map(|(handle, _)| handle));
+    for &handle in &hooked {
+        mark_changed(&mut colliders[handle]);
+    }
+    !hooked.is_empty()
 }
 
 /// Rapier would reuse the contacts with a fixed or dominant body, which it keeps in the old coordinates.
