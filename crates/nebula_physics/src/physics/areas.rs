@@ -5,7 +5,7 @@ use super::frame::Frame;
 use super::meshes::{Followed, Stage, index_of, whereabouts};
 use super::rapier::data::HasModifiedFlag;
 use super::rapier::prelude::*;
-use super::refresh::{announce, partners, sleeps};
+use super::refresh::{announce, is_near_sleeper};
 use super::shapes::TerrainShape;
 use super::shapes::convert::{narrow_real, wide_real};
 use foldhash::HashMap;
@@ -110,9 +110,7 @@ impl Areas {
         for change in std::mem::take(&mut self.bricks.changes) {
             self.apply(stage, change);
         }
-        let is_unneeded = |handle: &mut ColliderHandle| {
-            !partners(stage.sets.narrow_phase, *handle).any(|other| sleeps(stage.sets, other))
-        };
+        let is_unneeded = |handle: &mut ColliderHandle| !is_near_sleeper(stage.sets, *handle);
         for handle in Vec::from_iter(self.emptied.extract_if(.., is_unneeded)) {
             stage.remove(handle);
         }

@@ -76,6 +76,11 @@ pub(super) fn sleeps(sets: &RapierSets, handle: ColliderHandle) -> bool {
     body.and_then(|body| sets.bodies.get(body)).is_some_and(RigidBody::is_sleeping)
 }
 
+/// Whether a sleeper lies within a collider's bounds. Changing or removing the collider would wake it.
+pub(super) fn is_near_sleeper(sets: &RapierSets, handle: ColliderHandle) -> bool {
+    partners(sets.narrow_phase, handle).any(|other| sleeps(sets, other))
+}
+
 /// Lets queries find a collider before the next step.
 pub(super) fn announce(sets: &mut RapierSets, handle: ColliderHandle) {
     let bounds =

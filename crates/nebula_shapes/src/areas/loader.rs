@@ -44,6 +44,13 @@ struct Members {
     pieces: Vec<RegionBounds>,
 }
 
+impl Members {
+    /// The box around its pieces and one more.
+    fn bounds_with(&self, piece: &Piece) -> RegionBounds {
+        self.pieces.iter().fold(piece.bounds, |all, bounds| all.union(bounds))
+    }
+}
+
 impl AreaLoader {
     /// `None` if all the terrain's materials have one surface.
     pub fn new(map: Arc<AreaMap>, terrain: &Snapshot) -> Option<Self> {
@@ -149,9 +156,9 @@ impl AreaLoader {
             if other.surface != piece.surface || other.bounds.intersection(&around).is_none() {
                 return false;
             }
-            let members = &self.areas[&other.owner].pieces;
-            let joined = members.iter().fold(piece.bounds, |all, bounds| all.union(bounds));
-            let filled: f64 = members.iter().chain([&piece.bounds]).map(footprint).sum();
+            let members = &self.areas[&other.owner];
+            let joined = members.bounds_with(piece);
+            let filled: f64 = members.pieces.iter().chain([&piece.bounds]).map(footprint).sum();
             f64::from(joined.size().max_element()) <= max_cells
                 && filled >= LEAST_FILL * footprint(&joined)
         };
@@ -175,9 +182,8 @@ impl AreaLoader {
             .areas
             .entry(id)
             .or_insert_with(|| Members { area: Arc::new(Area::new(id)), pieces: Vec::new() });
+        members.area.grow_to(terrain.grid().bounding_box(&members.bounds_with(piece)));
         members.pieces.push(piece.bounds);
-        let cells = members.pieces.iter().fold(piece.bounds, |all, bounds| all.union(bounds));
-        members.area.grow_to(terrain.grid().bounding_box(&cells));
         changes.push(match owner {
             Some(_) => AreaChange::Grown(id),
             None => AreaChange::Added(members.area.clone(), self.surfaces[piece.surface]),

@@ -105,7 +105,8 @@ impl Sinking {
         self.overlap = overlap;
     }
 
-    pub fn is_steady(&self) -> bool {
+    /// Whether contacts are failing to end it.
+    pub fn is_persistent(&self) -> bool {
         self.steps >= Self::STEADY || self.age >= Self::STUCK
     }
 }

@@ -1,8 +1,7 @@
 //! The contacts of a buried body.
 //!
 //! In place of the ground it meets a box that just fits it. If it has a way out, the box is a little
-//! farther along that. So the solver does the lifting, and what is stacked on the body or jointed to it
-//! comes along.
+//! farther along that. So the solver does the lifting, and what is jointed to the body comes along.
 
 use super::body::Body;
 use super::manifolds::Contacts;

@@ -305,7 +305,7 @@ impl<B: Block> Pair<B> {
         let reach = overlap * 3f64.sqrt();
         let reach = if is_placed { reach.min(self.allowance.reach()) } else { reach };
         let terrain = encounter.terrain.terrain().view();
-        self.sinking.is_steady()
+        self.sinking.is_persistent()
             || nebula_voxel::query::simple_push(&terrain, &encounter.body(), reach, slop).is_none()
     }
 }

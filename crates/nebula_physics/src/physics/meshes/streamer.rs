@@ -2,7 +2,7 @@
 
 use super::super::PhysicsError;
 use super::super::buried::unbury;
-use super::super::refresh::{partners, sleeps};
+use super::super::refresh::is_near_sleeper;
 use super::clusters::Clusters;
 use super::followed::{Followed, index_of, whereabouts};
 use super::rapier::prelude::*;
@@ -120,12 +120,8 @@ impl RegionStore for Store<'_, '_, '_> {
     }
 
     fn try_unload(&mut self, cluster: u64) -> bool {
-        // Removing a collider wakes every body within its bounds, touching or not.
-        let sets = &*self.stage.sets;
-        let is_near_sleeper = |&own: &ColliderHandle| {
-            partners(sets.narrow_phase, own).any(|other| sleeps(sets, other))
-        };
-        if self.clusters.all[&cluster].colliders.values().any(is_near_sleeper) {
+        let mut colliders = self.clusters.all[&cluster].colliders.values();
+        if colliders.any(|&own| is_near_sleeper(self.stage.sets, own)) {
             return false;
         }
         self.clusters.unload(self.stage, cluster);

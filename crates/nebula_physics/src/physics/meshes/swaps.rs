@@ -1,7 +1,7 @@
 //! Replaces the shapes of fixed colliders without waking what rests on them.
 
 use super::super::RapierSets;
-use super::super::refresh::{announce, partners, refresh, sleeps};
+use super::super::refresh::{announce, is_near_sleeper, partners, refresh, sleeps};
 use super::rapier::data::HasModifiedFlag;
 use super::rapier::prelude::*;
 
@@ -16,7 +16,7 @@ impl QuietSwaps {
     pub fn swap(&mut self, sets: &mut RapierSets, handle: ColliderHandle, shape: SharedShape) {
         let mut new = sets.colliders[handle].clone();
         new.set_shape(shape);
-        let has_sleepers = partners(sets.narrow_phase, handle).any(|other| sleeps(sets, other));
+        let has_sleepers = is_near_sleeper(sets, handle);
         if has_sleepers && !sets.colliders[handle].has_modified_flag() {
             sets.colliders[handle] = settled(new);
             self.outdated.extend(partners(sets.narrow_phase, handle));
