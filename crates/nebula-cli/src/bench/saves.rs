@@ -56,7 +56,7 @@ pub fn rows(scene: &str, seed: u32) -> Result<Vec<Row>> {
     let landings = (0..ROUNDS).map(|_| open_and_land(&large)).collect::<Result<Vec<_>>>()?;
 
     let (files, mut times) =
-        ([WorldFile::create(&small)?, WorldFile::open(&large)?], [Vec::new(), Vec::new()]);
+        ([WorldFile::replace(&small)?, WorldFile::open(&large)?], [Vec::new(), Vec::new()]);
     let full = files[1].terrain()?;
     for _ in 0..ROUNDS {
         let bricks = [(); 100].map(|()| BLOCK.map(|count| rng.i32(0..count)));
