@@ -79,38 +79,6 @@ impl Allowance {
     }
 }
 
-/// Watches an overlap that is past a body's allowance. The solver can lose a thin body that spins fast,
-/// since a push on it only turns it.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Sinking {
-    overlap: f64,
-    /// Steps in a row in which it has grown.
-    steps: u8,
-    /// Steps in a row in which there has been any.
-    age: u8,
-}
-
-impl Sinking {
-    /// A hard landing is over in fewer steps.
-    const STEADY: u8 = 5;
-
-    /// Contacts that have not ended an overlap in this many steps never will.
-    const STUCK: u8 = 60;
-
-    #[inline]
-    pub fn note(&mut self, overlap: f64) {
-        let has_grown = overlap > self.overlap + FLUSH / 2.0;
-        self.steps = if has_grown { self.steps.saturating_add(1) } else { 0 };
-        self.age = if overlap > 0.0 { self.age.saturating_add(1) } else { 0 };
-        self.overlap = overlap;
-    }
-
-    /// Whether contacts are failing to end it.
-    pub fn is_persistent(&self) -> bool {
-        self.steps >= Self::STEADY || self.age >= Self::STUCK
-    }
-}
-
 pub(super) fn is_soft(shape: &dyn Shape) -> bool {
     shape.as_composite_shape().is_some_and(|shape| shape.is_deformable())
 }

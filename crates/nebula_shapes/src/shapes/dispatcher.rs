@@ -1,25 +1,22 @@
 //! Answers Parry's questions about pairs that have a terrain in them.
 
-use super::body::{Body, tight_bounds};
+use super::body::Body;
 use super::cast::{self, Hit, Motion, Stop};
-use super::contacts::{Encounter, Pair};
 use super::convert::{narrow, narrow_real, wide, wide_real};
-use super::manifolds::{Frames, ManifoldWriter};
+use super::pair_cache::{ContactPair, update_manifolds};
 use super::parry::math::{Pose, Real, Vector};
 use super::parry::query::details::NormalConstraints;
 use super::parry::query::{
     ClosestPoints, Contact, ContactManifold, ContactManifoldsWorkspace, NonlinearRigidMotion,
     PersistentQueryDispatcher, QueryDispatcher, ShapeCastHit, ShapeCastOptions, ShapeDistance,
-    ShapeIntersection, TypedWorkspaceData, Unsupported, WorkspaceData,
+    ShapeIntersection, Unsupported,
 };
 use super::parry::shape::Shape;
 use super::placement::Placement;
 use super::proximity::{self, Nearest};
 use super::rigid_motion::RigidMotion;
-use super::tolerance::SLOP;
 use super::{TerrainShape, on_blocks};
-use nebula_voxel::convex::Block;
-use nebula_voxel::{DVec3, Snapshot, WorldBox};
+use nebula_voxel::{DVec3, Snapshot};
 
 /// Handles every pair of a [`TerrainShape`] and a shape with convex parts, in either order, and
 /// answers `Unsupported` for all others. Chain it before the dispatcher that handles those.
@@ -27,7 +24,7 @@ use nebula_voxel::{DVec3, Snapshot, WorldBox};
 pub struct TerrainDispatcher;
 
 /// A pair, sorted into terrain and body.
-struct Meeting<'a> {
+struct QueryPair<'a> {
     shape: &'a TerrainShape,
     body: Body<'a>,
     body_first: bool,
@@ -45,7 +42,7 @@ fn sort<'a>(
     }
 }
 
-impl<'a> Meeting<'a> {
+impl<'a> QueryPair<'a> {
     #[inline]
     fn new(pos12: &Pose, g1: &'a dyn Shape, g2: &'a dyn Shape) -> Result<Self, Unsupported> {
         let (shape, other, body_first) = sort(g1, g2)?;
@@ -114,12 +111,12 @@ impl QueryDispatcher for TerrainDispatcher {
         g1: &dyn Shape,
         g2: &dyn Shape,
     ) -> Result<ShapeIntersection, Unsupported> {
-        let meeting = Meeting::new(pos12, g1, g2)?;
-        let part = meeting.terrain().and_then(|terrain| {
-            on_blocks!(terrain.grid(), proximity::overlapping_part(&terrain, &meeting.body))
+        let pair = QueryPair::new(pos12, g1, g2)?;
+        let part = pair.terrain().and_then(|terrain| {
+            on_blocks!(terrain.grid(), proximity::overlapping_part(&terrain, &pair.body))
         });
         let found = ShapeIntersection::new(part.is_some()).with_subshapes(0, part.unwrap_or(0));
-        Ok(if meeting.body_first { found.swapped() } else { found })
+        Ok(if pair.body_first { found.swapped() } else { found })
     }
 
     fn distance(
@@ -128,7 +125,7 @@ impl QueryDispatcher for TerrainDispatcher {
         g1: &dyn Shape,
         g2: &dyn Shape,
     ) -> Result<ShapeDistance, Unsupported> {
-        Ok(match Meeting::new(pos12, g1, g2)?.nearest(Real::MAX) {
+        Ok(match QueryPair::new(pos12, g1, g2)?.nearest(Real::MAX) {
             Some(found) => ShapeDistance::new(found.dist.max(0.0))
                 .with_subshapes(found.subshape1, found.subshape2),
             None => ShapeDistance::new(Real::MAX),
@@ -142,7 +139,7 @@ impl QueryDispatcher for TerrainDispatcher {
         g2: &dyn Shape,
         prediction: Real,
     ) -> Result<Option<Contact>, Unsupported> {
-        Ok(Meeting::new(pos12, g1, g2)?.nearest(prediction))
+        Ok(QueryPair::new(pos12, g1, g2)?.nearest(prediction))
     }
 
     fn closest_points(
@@ -152,7 +149,7 @@ impl QueryDispatcher for TerrainDispatcher {
         g2: &dyn Shape,
         max_distance: Real,
     ) -> Result<ClosestPoints, Unsupported> {
-        Ok(match Meeting::new(pos12, g1, g2)?.nearest(max_distance) {
+        Ok(match QueryPair::new(pos12, g1, g2)?.nearest(max_distance) {
             Some(found) if found.dist > 0.0 => {
                 ClosestPoints::WithinMargin(found.point1, found.point2)
             }
@@ -169,13 +166,10 @@ impl QueryDispatcher for TerrainDispatcher {
         g2: &dyn Shape,
         options: ShapeCastOptions,
     ) -> Result<Option<ShapeCastHit>, Unsupported> {
-        let meeting = Meeting::new(pos12, g1, g2)?;
-        let placement = meeting.body.placement;
-        let velocity = if meeting.body_first {
-            placement.rotation * -wide(velocity12)
-        } else {
-            wide(velocity12)
-        };
+        let pair = QueryPair::new(pos12, g1, g2)?;
+        let placement = pair.body.placement;
+        let velocity =
+            if pair.body_first { placement.rotation * -wide(velocity12) } else { wide(velocity12) };
         let motion = Motion {
             at: &|time| Placement::default().translated(velocity * time),
             duration: duration(options.max_time_of_impact),
@@ -187,7 +181,7 @@ impl QueryDispatcher for TerrainDispatcher {
         let gap = wide_real(options.target_distance).max(0.0);
         let stop =
             if options.stop_at_penetration { Stop::Within(gap) } else { Stop::Approaching(gap) };
-        Ok(meeting.cast(&motion, stop, 0.0))
+        Ok(pair.cast(&motion, stop, 0.0))
     }
 
     fn cast_shapes_nonlinear(
@@ -220,80 +214,8 @@ impl QueryDispatcher for TerrainDispatcher {
             // A buried body has to pass through rock to get out.
             return Ok(None);
         }
-        Ok(Meeting { shape, body, body_first }.cast(&motion, stop, start_time))
+        Ok(QueryPair { shape, body, body_first }.cast(&motion, stop, start_time))
     }
-}
-
-/// Rapier needs a pair with several manifolds to have a workspace, or its solver graph goes stale.
-#[derive(Clone)]
-struct Workspace<B> {
-    /// Where the body was when the manifolds were written.
-    placement: Placement,
-    tight_bounds: Option<Box<WorldBox>>,
-    pair: Pair<B>,
-}
-
-impl<B: Block> WorkspaceData for Workspace<B> {
-    fn as_typed_workspace_data(&self) -> TypedWorkspaceData<'_> {
-        TypedWorkspaceData::Custom
-    }
-
-    fn clone_dyn(&self) -> Box<dyn WorkspaceData> {
-        Box::new(self.clone())
-    }
-}
-
-/// Where a body will be after the next step, if it is only rocking gently.
-///
-/// Rapier holds each normal for a whole step. So on a round body that lies across two edges, the normals lag
-/// behind the motion, and that drives the rocking on for ever. Normals from a step ahead damp it.
-#[inline]
-fn rocking_forecast(last: &Placement, now: &Placement) -> Option<Placement> {
-    const MAX_TURN: f64 = 0.02;
-    let is_gentle = now.translation.distance_squared(last.translation) < SLOP * SLOP
-        && now.rotation.abs_diff_eq(last.rotation, MAX_TURN);
-    is_gentle.then(|| Placement {
-        rotation: now.rotation * last.rotation.transpose() * now.rotation,
-        translation: 2.0 * now.translation - last.translation,
-    })
-}
-
-#[inline]
-fn update_manifolds<B: Block, M: Default, C: Default + Copy>(
-    encounter: Encounter,
-    body_first: bool,
-    manifolds: &mut Vec<ContactManifold<M, C>>,
-    slot: &mut Option<ContactManifoldsWorkspace>,
-) -> Result<(), Unsupported> {
-    let Encounter { terrain, shape, placement, .. } = encounter;
-    let Some(workspace) = slot.as_mut().and_then(|slot| slot.0.downcast_mut::<Workspace<B>>())
-    else {
-        let tight_bounds = tight_bounds(shape).map(Box::new);
-        *slot = Some(
-            Workspace::<B> { placement: *placement, tight_bounds, pair: Pair::new(&encounter) }
-                .into(),
-        );
-        return update_manifolds::<B, M, C>(encounter, body_first, manifolds, slot);
-    };
-    let last = std::mem::replace(&mut workspace.placement, *placement);
-    let travel = placement.translation - last.translation;
-    let forecast = (manifolds.len() > 1).then(|| rocking_forecast(&last, placement)).flatten();
-    let encounter = Encounter {
-        placement: forecast.as_ref().unwrap_or(placement),
-        travel,
-        tight_bounds: workspace.tight_bounds.as_deref(),
-        ..encounter
-    };
-    let frames = Frames {
-        origin: terrain.origin().0,
-        body: placement,
-        forecast: forecast.as_ref(),
-        body_first,
-    };
-    let mut writer = ManifoldWriter::new(manifolds, frames, travel);
-    let result = workspace.pair.collide(&encounter, &mut writer);
-    writer.finish();
-    result
 }
 
 impl<M: Default, C: Default + Copy> PersistentQueryDispatcher<M, C> for TerrainDispatcher {
@@ -307,22 +229,8 @@ impl<M: Default, C: Default + Copy> PersistentQueryDispatcher<M, C> for TerrainD
         workspace: &mut Option<ContactManifoldsWorkspace>,
     ) -> Result<(), Unsupported> {
         let (terrain, shape, body_first) = sort(g1, g2)?;
-        let Some(area) = terrain.own_area() else { return Ok(()) };
-        let placement = &Placement::of_body(pos12, body_first, terrain.origin().0);
-        let encounter = Encounter {
-            tight_bounds: None,
-            terrain,
-            area,
-            shape,
-            placement,
-            travel: DVec3::ZERO,
-            prediction: wide_real(prediction),
-        };
-        on_blocks!(
-            terrain.terrain().grid(),
-            update_manifolds < M,
-            C > (encounter, body_first, manifolds, workspace)
-        )
+        let pair = ContactPair { terrain, shape, pos12, body_first };
+        update_manifolds(pair, prediction, manifolds, workspace)
     }
 
     fn contact_manifold_convex_convex(

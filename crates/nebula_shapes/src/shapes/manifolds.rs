@@ -1,16 +1,22 @@
 //! Writes contact points into Parry's manifolds, one manifold for each normal.
 
 use super::convert::{narrow, narrow_real, wide};
-use super::parry::math::{Real, Vector};
+use super::parry::math::Real;
 use super::parry::query::{ContactManifold, TrackedContact};
 use super::parry::shape::PackedFeatureId;
 use super::placement::Placement;
+use super::reduction::{PointSet, keep_four};
 use super::tolerance::FLUSH;
-
 use nebula_voxel::DVec3;
 
 /// Rapier merges manifolds whose normals have at least this cosine.
 const SAME_NORMAL: Real = 0.996;
+
+/// A manifold keeps its impulses while its normal turns by less than this cosine in a step.
+const STEADY_NORMAL: Real = 0.9;
+
+/// An old point is the same as a new one within this share of its distance from the body's origin.
+const MATCH_DISTANCE: f64 = 0.2;
 
 /// A manifold with more points is cut down before it gets any more.
 const MAX_POINTS: usize = 24;
@@ -35,7 +41,58 @@ pub(super) struct Frames<'a> {
     pub body_first: bool,
 }
 
-/// Replaces a pair's manifolds. A point that is still there keeps what the solver learnt of it.
+impl Frames<'_> {
+    /// A point of the body and its gap, taken back from the forecast to where the body is.
+    #[inline(always)]
+    fn present(&self, normal: DVec3, point: DVec3, gap: f64) -> (DVec3, f64) {
+        self.forecast.map_or((point, gap), |forecast| {
+            let now = self.body.point(forecast.local_point(point));
+            (now, gap + (now - point).dot(normal))
+        })
+    }
+
+    /// `on_terrain` is in the terrain shape's space, and `on_body` in the world.
+    #[inline(always)]
+    fn contact<C: Default + Copy>(
+        &self,
+        on_terrain: DVec3,
+        on_body: DVec3,
+        gap: f64,
+    ) -> TrackedContact<C> {
+        let unknown = PackedFeatureId::UNKNOWN;
+        let on_body = narrow(self.body.local_point(on_body));
+        let gap = narrow_real(gap);
+        TrackedContact::flipped(narrow(on_terrain), on_body, unknown, unknown, gap, self.body_first)
+    }
+
+    /// Whether a contact is within `distance_squared` of a point in the terrain shape's space.
+    #[inline(always)]
+    fn is_near<C>(&self, contact: &TrackedContact<C>, point: DVec3, distance_squared: f64) -> bool {
+        let on_terrain = if self.body_first { contact.local_p2 } else { contact.local_p1 };
+        wide(on_terrain).distance_squared(point) < distance_squared
+    }
+
+    /// The cosine between a manifold's normal and another that points out of the terrain.
+    #[inline(always)]
+    fn cosine<M, C>(&self, manifold: &ContactManifold<M, C>, normal: DVec3) -> Real {
+        narrow(normal).dot(if self.body_first { manifold.local_n2 } else { manifold.local_n1 })
+    }
+
+    #[inline(always)]
+    fn orient<M, C>(&self, manifold: &mut ContactManifold<M, C>, part: u32, normal: DVec3) {
+        let of_terrain = (narrow(normal), 0);
+        let of_body = (narrow(self.body.local_vector(-normal)), part);
+        let [first, second] =
+            if self.body_first { [of_body, of_terrain] } else { [of_terrain, of_body] };
+        (manifold.local_n1, manifold.subshape1) = first;
+        (manifold.local_n2, manifold.subshape2) = second;
+    }
+}
+
+/// Replaces a pair's manifolds. A point that is still there keeps its impulses, for the solver's warm start.
+///
+/// Only a lone manifold is warm-started here. With several, Rapier solves clusters of its own and keeps
+/// their impulses itself.
 pub(super) struct ManifoldWriter<'a, M, C> {
     manifolds: &'a mut Vec<ContactManifold<M, C>>,
     frames: Frames<'a>,
@@ -44,10 +101,10 @@ pub(super) struct ManifoldWriter<'a, M, C> {
     by_part: bool,
     /// How many manifolds are new. The rest are spare.
     used: usize,
-    /// How many points of the first manifold are old. They come after its new ones.
-    old: usize,
-    /// A bit for each new point of the first manifold that took over from an old one.
-    seasoned: u32,
+    /// How many points of the first manifold are old and not yet matched. They come after its new ones.
+    unmatched: usize,
+    /// The new points of the first manifold that have an old one's impulses.
+    warm_started: PointSet,
 }
 
 impl<'a, M: Default, C: Default + Copy> ManifoldWriter<'a, M, C> {
@@ -57,21 +114,23 @@ impl<'a, M: Default, C: Default + Copy> ManifoldWriter<'a, M, C> {
         frames: Frames<'a>,
         travel: DVec3,
     ) -> Self {
-        // With several manifolds Rapier solves clusters of its own, and keeps their impulses itself.
-        let old = if let [only] = &manifolds[..] { only.points.len() } else { 0 };
-        Self { manifolds, frames, travel, by_part: false, used: 0, old, seasoned: 0 }
+        let unmatched = if let [only] = &manifolds[..] { only.points.len() } else { 0 };
+        let warm_started = PointSet::NONE;
+        Self { manifolds, frames, travel, by_part: false, used: 0, unmatched, warm_started }
     }
 
+    /// Drops what is left of the old points, and cuts each manifold down to four.
     #[inline(always)]
     pub fn finish(mut self) {
         self.manifolds.truncate(self.used.max(1));
         if let Some(first) = self.manifolds.first_mut() {
-            first.points.truncate(if self.used == 0 { 0 } else { first.points.len() - self.old });
+            let new_points = if self.used == 0 { 0 } else { first.points.len() - self.unmatched };
+            first.points.truncate(new_points);
         }
         for manifold in self.manifolds.iter_mut() {
-            let seasoned = std::mem::take(&mut self.seasoned);
+            let warm_started = std::mem::replace(&mut self.warm_started, PointSet::NONE);
             if manifold.points.len() > 4 && !self.by_part {
-                keep_four(manifold, manifold.points.len(), seasoned);
+                keep_four(manifold, manifold.points.len(), warm_started);
             }
         }
     }
@@ -79,31 +138,40 @@ impl<'a, M: Default, C: Default + Copy> ManifoldWriter<'a, M, C> {
     /// The index of the manifold for a normal.
     #[inline(always)]
     fn manifold_for(&mut self, part: u32, normal: DVec3) -> usize {
-        let (flip, outward) = (self.frames.body_first, narrow(normal));
-        let agreement = |old: &ContactManifold<M, C>| {
-            outward.dot(if flip { old.local_n2 } else { old.local_n1 })
+        let fits = |manifold: &ContactManifold<M, C>| {
+            self.frames.cosine(manifold, normal) >= SAME_NORMAL
+                && (!self.by_part || manifold.subshape1 | manifold.subshape2 == part)
         };
-        let fits = |old: &ContactManifold<M, C>| {
-            agreement(old) >= SAME_NORMAL
-                && (!self.by_part || old.subshape1 | old.subshape2 == part)
-        };
-        if let Some(index) = self.manifolds[..self.used].iter().position(fits) {
-            return index;
+        match self.manifolds[..self.used].iter().position(fits) {
+            Some(index) => index,
+            None => self.start_manifold(part, normal),
         }
-        if self.used == self.manifolds.len() {
+    }
+
+    #[inline(always)]
+    fn start_manifold(&mut self, part: u32, normal: DVec3) -> usize {
+        let index = self.used;
+        self.used += 1;
+        if index == self.manifolds.len() {
             self.manifolds.push(ContactManifold::new());
         }
-        let manifold = &mut self.manifolds[self.used];
-        if self.used == 0 {
-            self.old = if agreement(manifold) > 0.9 { self.old } else { 0 };
+        let manifold = &mut self.manifolds[index];
+        if index == 0 && self.frames.cosine(manifold, normal) <= STEADY_NORMAL {
+            self.unmatched = 0;
         }
-        manifold.points.truncate(if self.used == 0 { self.old } else { 0 });
-        let inward = narrow(self.frames.body.local_vector(-normal));
-        (manifold.local_n1, manifold.local_n2) =
-            if flip { (inward, outward) } else { (outward, inward) };
-        (manifold.subshape1, manifold.subshape2) = if flip { (part, 0) } else { (0, part) };
-        self.used += 1;
-        self.used - 1
+        manifold.points.truncate(if index == 0 { self.unmatched } else { 0 });
+        self.frames.orient(manifold, part, normal);
+        index
+    }
+
+    /// Cuts down a manifold that has just passed [`MAX_POINTS`].
+    #[cold]
+    fn make_room(&mut self, index: usize) {
+        let warm_started = match index {
+            0 => std::mem::replace(&mut self.warm_started, PointSet::FIRST_FOUR),
+            _ => PointSet::NONE,
+        };
+        keep_four(&mut self.manifolds[index], MAX_POINTS + 1, warm_started);
     }
 }
 
@@ -111,115 +179,49 @@ impl<M: Default, C: Default + Copy> Contacts for ManifoldWriter<'_, M, C> {
     #[inline(always)]
     fn add(&mut self, part: u32, normal: DVec3, point: DVec3, gap: f64) {
         let index = self.manifold_for(part, normal);
-        let Frames { origin, body, forecast, body_first } = self.frames;
-        let (point, gap) = forecast.map_or((point, gap), |forecast| {
-            let now = body.point(forecast.local_point(point));
-            (now, gap + (now - point).dot(normal))
-        });
-        let on_terrain = point - normal * gap - origin;
-        let place = |contact: &TrackedContact<C>| {
-            wide(if body_first { contact.local_p2 } else { contact.local_p1 })
-        };
+        let frames = &self.frames;
+        let (point, gap) = frames.present(normal, point, gap);
+        let on_terrain = point - normal * gap - frames.origin;
+        let contact = frames.contact(on_terrain, point, gap);
+
         let points = &mut self.manifolds[index].points;
-        let new = points.len() - if index == 0 { self.old } else { 0 };
-        let unknown = PackedFeatureId::UNKNOWN;
-        let (first, second) = (narrow(on_terrain), narrow(body.local_point(point)));
-        let contact =
-            TrackedContact::flipped(first, second, unknown, unknown, narrow_real(gap), body_first);
-        let is_twin = |other: &&mut TrackedContact<C>| {
-            place(other).distance_squared(on_terrain) < FLUSH * FLUSH
-        };
-        if let Some(twin) = points[..new].iter_mut().find(is_twin) {
+        let count = points.len() - if index == 0 { self.unmatched } else { 0 };
+        let (new, old) = points.split_at_mut(count);
+
+        let duplicate =
+            new.iter_mut().find(|other| frames.is_near(other, on_terrain, FLUSH * FLUSH));
+        if let Some(duplicate) = duplicate {
             // An upright edge has both its ends over one point, and only the lower one counts.
-            if contact.dist < twin.dist - narrow_real(2.0 * FLUSH) {
-                twin.copy_geometry_from(contact);
+            if contact.dist < duplicate.dist - narrow_real(2.0 * FLUSH) {
+                duplicate.copy_geometry_from(contact);
             }
             return;
         }
+
         // Seen from the body's middle, a point holds still whether the body slides or rolls.
-        let (before, leeway) =
-            (on_terrain - self.travel, point.distance_squared(body.translation) / 25.0);
-        let slot =
-            match points[new..].iter().position(|old| place(old).distance_squared(before) < leeway)
-            {
-                Some(offset) => {
-                    points[new + offset].copy_geometry_from(contact);
-                    (self.old, self.seasoned) = (self.old - 1, self.seasoned | 1 << new);
-                    new + offset
-                }
-                None => {
-                    points.push(contact);
-                    points.len() - 1
-                }
-            };
-        if slot != new {
-            points.swap(slot, new);
+        let before = on_terrain - self.travel;
+        let leeway = point.distance_squared(frames.body.translation) * MATCH_DISTANCE.powi(2);
+        let slot = match old.iter().position(|other| frames.is_near(other, before, leeway)) {
+            Some(offset) => {
+                old[offset].copy_geometry_from(contact);
+                self.unmatched -= 1;
+                self.warm_started.insert(count);
+                count + offset
+            }
+            None => {
+                points.push(contact);
+                points.len() - 1
+            }
+        };
+        if slot != count {
+            points.swap(slot, count);
         }
-        if new == MAX_POINTS {
-            let seasoned =
-                if index == 0 { std::mem::replace(&mut self.seasoned, 0b1111) } else { 0 };
-            keep_four(&mut self.manifolds[index], MAX_POINTS + 1, seasoned);
+        if count == MAX_POINTS {
+            self.make_room(index);
         }
     }
 
     fn keep_parts_apart(&mut self) {
         self.by_part = true;
     }
-}
-
-/// Cuts the first `count` points down to the four that hold the body up over the widest area.
-///
-/// Rapier would start from the very deepest, which on level ground is as often on a seam as at a
-/// corner, and go on to the farthest, even if they do not touch yet.
-///
-/// `seasoned` has a bit for each point that carries what the solver learnt. If such a point goes,
-/// that passes to the nearest one that stays and has none.
-fn keep_four<M, C: Copy>(manifold: &mut ContactManifold<M, C>, count: usize, seasoned: u32) {
-    let points = &mut manifold.points[..count];
-    let mut kept = widest_four(points, manifold.local_n1);
-    // The solver takes points in turn, and a tall stack sways if their order keeps changing.
-    kept.sort_unstable();
-    let mut spare = kept.iter().fold(seasoned, |bits, index| bits & !(1 << index));
-    for heir in kept.into_iter().filter(|index| seasoned >> index & 1 == 0) {
-        let distance = |&index: &usize| {
-            points[index].local_p1.distance_squared(points[heir].local_p1).to_bits()
-        };
-        let donors = (0..count).filter(|index| spare >> index & 1 == 1);
-        let Some(donor) = donors.min_by_key(distance) else { break };
-        (points[heir].data, spare) = (points[donor].data, spare & !(1 << donor));
-    }
-    (0..4).for_each(|slot| points[slot] = points[kept[slot]]);
-    manifold.points.drain(4..count);
-}
-
-fn widest_four<C>(points: &[TrackedContact<C>], normal: Vector) -> [usize; 4] {
-    let (flush, mut taken) = (narrow_real(FLUSH), 0u32);
-    let deepest = points.iter().map(|point| point.dist).fold(Real::MAX, Real::min);
-    // Points that have sunk far all carry weight, however unevenly. A thin plate would tip over those of one side.
-    let leeway = flush / 10.0 + 4.0 * (-deepest - 3.0 * flush).max(0.0);
-    let middle = points.iter().map(|point| point.local_p1).sum::<Vector>() / points.len() as Real;
-    let mut pick = |spread: &dyn Fn(&TrackedContact<C>) -> Real| {
-        let free = points.iter().enumerate().filter(|(index, _)| taken >> index & 1 == 0);
-        let scores =
-            free.map(|(index, point)| (index, spread(point) / (leeway + point.dist - deepest)));
-        let (best, _) = scores
-            .reduce(|best, next| if next.1 > best.1 { next } else { best })
-            .unwrap_or_default();
-        taken |= 1 << best;
-        (best, points[best].local_p1)
-    };
-    let area =
-        |from: Vector, to: Vector, point: Vector| (point - from).dot((to - from).cross(normal));
-    let (first, a) = pick(&|point| {
-        if point.dist <= deepest + flush { point.local_p1.distance(middle) } else { -1.0 }
-    });
-    let (second, b) = pick(&|point| point.local_p1.distance(a));
-    let (third, c) = pick(&|point| area(a, b, point.local_p1).abs());
-    let outward = -area(a, b, c).signum();
-    let (fourth, _) = pick(&|point| {
-        let [ab, bc, ca] =
-            [(a, b), (b, c), (c, a)].map(|(from, to)| outward * area(from, to, point.local_p1));
-        ab.max(bc).max(ca)
-    });
-    [first, second, third, fourth]
 }

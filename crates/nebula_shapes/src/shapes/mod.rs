@@ -3,11 +3,13 @@
 
 mod any_core;
 mod body;
+mod burial_watch;
 mod buried;
 mod cage;
 mod cast;
 mod clip;
 mod composite;
+mod contact_input;
 mod contacts;
 #[doc(hidden)]
 pub mod convert;
@@ -15,14 +17,17 @@ mod curvature;
 mod dispatcher;
 mod manifolds;
 mod neighbourhood;
+mod pair_cache;
 mod part;
 mod placement;
 mod proximity;
+mod reduction;
 mod rigid_motion;
 mod rim;
 mod separation;
 mod terrain_shape;
 mod tolerance;
+mod touch;
 mod triangles;
 
 use super::parry;

@@ -1,6 +1,6 @@
 //! The blocks around one body, kept from step to step.
 
-use super::contacts::Encounter;
+use super::contact_input::ContactInput;
 use super::placement::Placement;
 use super::tolerance::{FLUSH, SURFACE_OVERLAP};
 use crate::areas::{OwnCells, Share};
@@ -14,28 +14,28 @@ use smallvec::SmallVec;
 const MARGIN: f64 = 0.15;
 
 /// A body this many voxels wide reads, for each area that it meets, only the ground around that area.
-const WIDE_ZONE: f64 = 16.0;
+const WIDE_BODY: f64 = 16.0;
 
 #[derive(Clone, Copy)]
 pub(super) struct Neighbour<B> {
     pub block: B,
     /// A plane with the block behind it, which last parted it from the body. While the body stays
     /// clear of it, the block needs no other test.
-    pub fence: Plane,
+    pub separating_plane: Plane,
     pub cells: RegionBounds,
 }
 
 #[derive(Clone)]
 pub(super) struct Neighbourhood<B> {
-    /// The solid in here is all known, unless there is a `tether`.
-    zone: Zone,
+    /// The solid in here is all known, unless there is a `pose_bound`.
+    fat: FatBounds,
     revision: Revision,
     /// For a body so large that only the blocks near its surface were read.
-    tether: Option<Box<Tether>>,
+    pose_bound: Option<Box<PoseBound>>,
     pub neighbours: SmallVec<[Neighbour<B>; 3]>,
     /// Whether the body is deep in a planet's core, where there are no blocks.
     pub is_below_cells: bool,
-    /// How much of the zone's ground this pair makes the contacts for.
+    /// How much of the ground in the fat bounds this pair makes the contacts for.
     pub share: Share,
     /// Which cells those are, if it is a part and they are few.
     pub own_cells: Option<OwnCells>,
@@ -53,20 +53,20 @@ pub(super) enum Reading {
     Arrived,
 }
 
-/// What lies in both a box and a ball. A box alone would take in several times the cells where the
+/// The room that a body has before its blocks are read again: what lies in both a box and a ball. A box alone would take in several times the cells where the
 /// grid is askew to the axes.
 #[derive(Clone, Copy)]
-struct Zone {
+struct FatBounds {
     bounds: WorldBox,
     /// Of the ball, which shares the box's middle. `None` on an aligned grid.
     radius: Option<f64>,
 }
 
-impl Zone {
+impl FatBounds {
     /// The part in which the pair may have contacts.
-    fn near_area(self, Encounter { terrain: shape, area, .. }: &Encounter) -> Self {
+    fn near_area(self, ContactInput { terrain: shape, area, .. }: &ContactInput) -> Self {
         let voxel_size = shape.terrain().grid().voxel_size();
-        if shape.is_primary() || self.bounds.size().max_element() < WIDE_ZONE * voxel_size {
+        if shape.is_primary() || self.bounds.size().max_element() < WIDE_BODY * voxel_size {
             return self;
         }
         let near = self.bounds.intersection(&area.bounds().grown(2.0 * voxel_size));
@@ -82,7 +82,7 @@ impl Zone {
     }
 }
 
-impl Convex for Zone {
+impl Convex for FatBounds {
     #[inline]
     fn bounds(&self) -> WorldBox {
         self.bounds
@@ -95,8 +95,9 @@ impl Convex for Zone {
     }
 }
 
+/// How far a body may move and turn before a block that was left out could touch it.
 #[derive(Clone)]
-struct Tether {
+struct PoseBound {
     placement: Placement,
     /// The farthest that the body reaches from its own origin.
     radius: f64,
@@ -104,7 +105,7 @@ struct Tether {
     reach: f64,
 }
 
-impl Tether {
+impl PoseBound {
     fn holds(&self, now: &Placement, prediction: f64) -> bool {
         let turn = (now.rotation - self.placement.rotation).to_cols_array();
         // The Frobenius norm of that difference is √2 times the longest chord on a unit sphere.
@@ -116,11 +117,11 @@ impl Tether {
 
 impl<B: Block> Neighbourhood<B> {
     pub fn new(account: Account) -> Self {
-        let zone = Zone { bounds: WorldBox::EMPTY, radius: None };
+        let fat = FatBounds { bounds: WorldBox::EMPTY, radius: None };
         Self {
-            zone,
+            fat,
             revision: Revision::default(),
-            tether: None,
+            pose_bound: None,
             neighbours: SmallVec::new(),
             is_below_cells: false,
             share: Share::All,
@@ -131,63 +132,71 @@ impl<B: Block> Neighbourhood<B> {
     }
 
     /// Makes sure that every block within `prediction` of the body is known, if any may be this pair's or
-    /// the body may be buried. `radius` is as for [`Zone::holds`].
+    /// the body may be buried. `radius` is as for [`FatBounds::holds`].
     #[inline(always)]
     pub fn follow(
         &mut self,
-        encounter: &Encounter,
+        input: &ContactInput,
         bounds: &WorldBox,
         radius: impl Fn() -> f64,
         is_buried: bool,
     ) -> Reading {
-        let Encounter { terrain, area, placement, prediction, .. } = *encounter;
+        let ContactInput { terrain, area, placement, prediction, .. } = *input;
         let terrain = terrain.terrain();
-        let is_current = self.zone.holds(bounds, &radius, prediction)
+        let is_current = self.fat.holds(bounds, &radius, prediction)
             && self.area_version == Some(area.version())
-            && self.tether.as_ref().is_none_or(|tether| tether.holds(placement, prediction))
+            && self
+                .pose_bound
+                .as_ref()
+                .is_none_or(|pose_bound| pose_bound.holds(placement, prediction))
             && (self.revision == terrain.revision() || self.catch_up(terrain));
         if is_current {
             return Reading::Kept;
         }
-        let has_arrived = self.zone.bounds.intersection(bounds).is_none();
-        self.read(encounter, bounds, radius(), is_buried || has_arrived);
+        let has_arrived = self.fat.bounds.intersection(bounds).is_none();
+        self.read(input, bounds, radius(), is_buried || has_arrived);
         if has_arrived { Reading::Arrived } else { Reading::Renewed }
     }
 
-    /// Returns whether the edits since the last reading all missed the zone.
+    /// Returns whether the edits since the last reading all missed the fat bounds.
     fn catch_up(&mut self, terrain: &Terrain) -> bool {
         let since = std::mem::replace(&mut self.revision, terrain.revision());
-        !terrain.may_have_changed(since, &self.zone.bounds)
+        !terrain.may_have_changed(since, &self.fat.bounds)
     }
 
     #[inline(never)]
-    fn read(&mut self, encounter: &Encounter, bounds: &WorldBox, radius: f64, may_be_buried: bool) {
-        let terrain = encounter.terrain.terrain();
+    fn read(&mut self, input: &ContactInput, bounds: &WorldBox, radius: f64, may_be_buried: bool) {
+        let terrain = input.terrain.terrain();
         let grid = terrain.grid();
         self.neighbours.clear();
-        self.tether = None;
+        self.pose_bound = None;
         if !grid.can_test(bounds) {
-            self.zone.bounds = WorldBox::EMPTY;
-            return encounter.terrain.note_untestable();
+            self.fat.bounds = WorldBox::EMPTY;
+            return input.terrain.note_untestable();
         }
         let margin = (MARGIN * bounds.size().max_element()).min(4.0 * grid.voxel_size());
-        let reach = encounter.prediction + margin;
+        let reach = input.prediction + margin;
         let within = bounds.grown(reach);
-        self.zone = Zone { bounds: within, radius: (!grid.is_aligned()).then_some(radius + reach) };
+        self.fat =
+            FatBounds { bounds: within, radius: (!grid.is_aligned()).then_some(radius + reach) };
         self.revision = terrain.revision();
         self.is_below_cells = grid.is_below_cells(bounds.center());
-        let zone = self.zone.near_area(encounter);
-        self.find_share(encounter, &zone);
-        if self.share != Share::Nothing || may_be_buried && encounter.terrain.is_primary() {
-            self.read_blocks(encounter, &zone, reach);
+        let fat = self.fat.near_area(input);
+        self.find_share(input, &fat);
+        if self.share != Share::Nothing || may_be_buried && input.terrain.is_primary() {
+            self.read_blocks(input, &fat, reach);
         }
         if let Some([cells]) = grid.is_aligned().then(|| grid.regions_around(&within)).as_deref() {
             // Whole cells were read, so the body has that much more room.
-            self.zone.bounds = grid.bounding_box(cells).union(&within);
+            self.fat.bounds = grid.bounding_box(cells).union(&within);
         }
     }
 
-    fn find_share(&mut self, Encounter { terrain: shape, area, .. }: &Encounter, zone: &Zone) {
+    fn find_share(
+        &mut self,
+        ContactInput { terrain: shape, area, .. }: &ContactInput,
+        fat: &FatBounds,
+    ) {
         self.area_version = Some(area.version());
         self.share = Share::All;
         if shape.areas().is_unused() {
@@ -196,8 +205,8 @@ impl<B: Block> Neighbourhood<B> {
         let terrain = shape.terrain();
         let ownership = shape.areas().read();
         let is_outdated = ownership.revision != self.revision
-            && terrain.may_have_changed(ownership.revision, &self.zone.bounds);
-        let boxes = terrain.grid().regions_around(zone);
+            && terrain.may_have_changed(ownership.revision, &self.fat.bounds);
+        let boxes = terrain.grid().regions_around(fat);
         let (share, is_known) = ownership.share(area.id(), &boxes);
         self.own_cells = match (share, &boxes[..]) {
             (Share::Part, [cells]) => ownership.own_cells(area.id(), cells),
@@ -212,9 +221,9 @@ impl<B: Block> Neighbourhood<B> {
         }
     }
 
-    fn read_blocks(&mut self, encounter: &Encounter, zone: &Zone, reach: f64) {
-        let terrain = encounter.terrain.terrain();
-        let (grid, body) = (terrain.grid(), encounter.body());
+    fn read_blocks(&mut self, input: &ContactInput, fat: &FatBounds, reach: f64) {
+        let terrain = input.terrain.terrain();
+        let (grid, body) = (terrain.grid(), input.body());
         let focus = body.bounds.center();
         let up = grid.up(focus);
         let mut is_partial = false;
@@ -222,17 +231,17 @@ impl<B: Block> Neighbourhood<B> {
             is_partial = true;
             body.gap_to(part, reach)
         };
-        nebula_voxel::query::search(&terrain.view(), zone, Phase::Solid, reach, cost, |cells| {
+        nebula_voxel::query::search(&terrain.view(), fat, Phase::Solid, reach, cost, |cells| {
             let block = B::new(grid, cells, focus);
-            let fence = Plane { normal: up, offset: block.span(up).1 };
-            self.neighbours.push(Neighbour { block, fence, cells: *cells });
+            let separating_plane = Plane { normal: up, offset: block.span(up).1 };
+            self.neighbours.push(Neighbour { block, separating_plane, cells: *cells });
             reach
         });
         let spilled = if self.neighbours.spilled() { self.neighbours.capacity() } else { 0 };
         self.account.set(size_of::<Self>() + spilled * size_of::<Neighbour<B>>());
-        self.tether = is_partial.then(|| {
+        self.pose_bound = is_partial.then(|| {
             let radius = body.bounds.reach_from(body.placement.translation);
-            Box::new(Tether { placement: body.placement, radius, reach })
+            Box::new(PoseBound { placement: body.placement, radius, reach })
         });
     }
 }
@@ -240,7 +249,7 @@ impl<B: Block> Neighbourhood<B> {
 /// Whether a contact at a point on a block's `cells` is this pair's to make, where it shares the ground.
 #[inline(never)]
 pub(super) fn owns_contact(
-    Encounter { terrain: shape, area, .. }: &Encounter,
+    ContactInput { terrain: shape, area, .. }: &ContactInput,
     own_cells: Option<&OwnCells>,
     cells: &RegionBounds,
     point: DVec3,
