@@ -15,6 +15,7 @@ mod origin;
 mod range;
 mod refresh;
 mod rescuer;
+mod settling;
 mod stepper;
 mod strategies;
 mod world;

@@ -4,8 +4,9 @@ use super::buried::{displace, solid_parts};
 use super::meshes::Stage;
 use super::rapier::prelude::*;
 use super::refresh::refresh;
-use super::shapes::convert::wide;
-use nebula_voxel::WorldPoint;
+use super::settling;
+use super::shapes::convert::{narrow, wide};
+use nebula_voxel::{DVec3, WorldPoint};
 
 /// A body this near its goal, in metres, has arrived. The rest is the give of a resting contact.
 const ARRIVED: f64 = 4e-4;
@@ -19,10 +20,25 @@ const MAX_TRAVEL: f64 = 0.3;
 /// The most that a step of lifting changes any part of a body's quaternion.
 const MAX_TURN: Real = 0.05;
 
+/// In metres a second. Rapier's contacts push no faster.
+const TOP_SPEED: f64 = 3.0;
+
+/// What a lift gains in a step, in metres a second. A jolt would knock its load askew.
+const SPEED_UP: f64 = 0.5;
+
+/// How fast a lift slows down at its end, in metres a second squared. It is under Earth's gravity, so a load stays on.
+const BRAKING: f64 = 8.0;
+
+/// How many seconds the cage is ahead of the body. With that overlap, Rapier's contacts keep up the same
+/// speed against any load, and for a link of a multibody, whose velocity cannot be set.
+const CAGE_LEAD: f64 = 0.055;
+
 #[derive(Debug, Default)]
 pub(super) struct Rescuer {
     /// In order of body.
     lifts: Vec<Lift>,
+    /// Steps since bodies that have just stopped were checked.
+    since_check: u8,
 }
 
 /// A body on its way out.
@@ -33,6 +49,8 @@ struct Lift {
     goal: WorldPoint,
     rotation: Rotation,
     last_position: WorldPoint,
+    /// In metres a second.
+    speed: f64,
     /// Steps since it last came nearer.
     stalled: u8,
 }
@@ -40,6 +58,10 @@ struct Lift {
 impl Rescuer {
     /// `touched` are the colliders that edits have come near.
     pub fn update(&mut self, stage: &mut Stage, touched: &[ColliderHandle]) {
+        self.since_check = (self.since_check + 1) % settling::PERIOD;
+        if self.since_check == 0 {
+            settling::renew_stale_contacts(stage);
+        }
         let buried = reported_bodies(stage);
         if buried.is_empty() && self.lifts.is_empty() {
             return;
@@ -67,14 +89,16 @@ impl Rescuer {
         }
     }
 
-    /// Tells contacts how far each collider has left to go.
-    fn publish(&self, Stage { sets, shape, frame, settings, .. }: &mut Stage) {
+    /// Sets each body going, and tells contacts where its cage is.
+    fn publish(&mut self, Stage { sets, shape, frame, settings, .. }: &mut Stage) {
         let mut plans = Vec::new();
-        for lift in &self.lifts {
+        for lift in &mut self.lifts {
+            let (velocity, push) = lift.advance();
             let body = &mut sets.bodies[lift.body];
-            body.set_vels(RigidBodyVelocity::zero(), true);
+            // What rests on it is carried by a true velocity. A push by contacts alone would drive it through.
+            body.set_linvel(frame.pose.rotation * narrow(velocity), true);
+            body.set_angvel(Vector::ZERO, true);
             body.set_rotation(lift.rotation, true);
-            let push = lift.goal - lift.last_position;
             let parts = solid_parts(frame, settings, body, sets.colliders);
             plans.extend(parts.map(|(pose, part)| (shape.key_of(part, &pose), push)));
         }
@@ -99,23 +123,36 @@ impl Lift {
             goal,
             rotation: *body.rotation(),
             last_position: position,
+            speed: 0.0,
             stalled: 0,
         })
     }
 
+    /// The body's velocity for the next step, and the offset of its cage.
+    fn advance(&mut self) -> (DVec3, DVec3) {
+        let (direction, distance) = (self.goal - self.last_position).normalize_and_length();
+        let stoppable = (2.0 * BRAKING * distance).sqrt();
+        self.speed = (self.speed + SPEED_UP).min(stoppable).min(TOP_SPEED);
+        (direction * self.speed, direction * distance.min(self.speed * CAGE_LEAD))
+    }
+
     /// Notes where the body is now. Returns false if it has arrived, or its way no longer holds.
-    fn goes_on(&mut self, stage: &Stage, touched: &[ColliderHandle]) -> bool {
-        let Some(body) = stage.sets.bodies.get(self.body) else { return false };
+    fn goes_on(&mut self, stage: &mut Stage, touched: &[ColliderHandle]) -> bool {
+        let Some(body) = stage.sets.bodies.get_mut(self.body) else { return false };
         let position = stage.frame.world_point(body.translation());
         let is_undisturbed = body.is_dynamic()
             && (position - self.last_position).length() < MAX_TRAVEL
-            && body.rotation().abs_diff_eq(self.rotation, MAX_TURN)
-            && !body.colliders().iter().any(|collider| touched.contains(collider));
+            && body.rotation().abs_diff_eq(self.rotation, MAX_TURN);
+        if !is_undisturbed {
+            return false;
+        }
+        body.set_linvel(Vector::ZERO, false);
         let [before, now] =
             [self.last_position, position].map(|place| (self.goal - place).length());
         self.stalled = if now < before - ARRIVED / 10.0 { 0 } else { self.stalled + 1 };
         self.last_position = position;
-        is_undisturbed && now > ARRIVED && self.stalled < PATIENCE
+        let is_edited = body.colliders().iter().any(|collider| touched.contains(collider));
+        !is_edited && now > ARRIVED && self.stalled < PATIENCE
     }
 }
 

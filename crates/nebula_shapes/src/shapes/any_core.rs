@@ -103,6 +103,13 @@ impl AnyCore<'_> {
         )
     }
 
+    /// The nearest point of the shape's surface, rounding included, and whether `point` is inside.
+    pub fn project(&self, point: DVec3) -> (DVec3, bool) {
+        let local = narrow(self.placement.local_point(point));
+        let projection = self.shape.get().project_local_point(local, false);
+        (self.placement.point(wide(projection.point)), projection.is_inside)
+    }
+
     fn hull(&self) -> Option<&ConvexPolyhedron> {
         let shape = self.shape.get();
         let rounded = || shape.as_round_convex_polyhedron().map(|round| &round.inner_shape);

@@ -128,9 +128,11 @@ fn escape(terrain: &Snapshot, body: &impl Intruder, allowance: Allowance) -> Opt
     let beside = sides.map(|side| way(side, to_beat.min(STICKS_OUT * width(side))));
     let below = way(-up, (to_beat / DOWNWARD_COST).min(STICKS_OUT * width(up)));
     let nearby = [lift, below].into_iter().chain(beside).flatten().min_by(shorter);
-    nearby.or_else(|| {
+    let through_walls = || {
         let slants = sides.map(|side| (side + up).normalize());
-        let through_walls = sides.into_iter().chain(slants);
-        through_walls.filter_map(|direction| way(direction, full_reach(direction))).min_by(shorter)
-    })
+        let directions = sides.into_iter().chain(slants);
+        directions.filter_map(|direction| way(direction, full_reach(direction))).min_by(shorter)
+    };
+    // Under a pit that is too narrow for it, a body has the pit's walls to pass as well.
+    nearby.or_else(through_walls).or_else(|| way(up, full_reach(up) + REACH))
 }

@@ -9,10 +9,6 @@ use super::placement::Placement;
 use crate::rescue::MAX_STEP;
 use nebula_voxel::DVec3;
 
-/// The farthest that the box is from the body, in metres. At this overlap Rapier pushes with its top
-/// speed, and more would bend the body's path.
-const MAX_OFFSET: f64 = 0.2;
-
 #[derive(Clone)]
 pub(super) struct Cage {
     /// Where the body fits it.
@@ -23,8 +19,7 @@ pub(super) struct Cage {
 impl Cage {
     /// Around a body that is to move by `push`.
     pub fn new(body: &Placement, push: DVec3) -> Self {
-        let goal = body.translated(push.clamp_length_max(MAX_OFFSET));
-        Self { goal, last_position: body.translation }
+        Self { goal: body.translated(push), last_position: body.translation }
     }
 
     /// Notes where the body is now. Returns false if it has been put somewhere else.

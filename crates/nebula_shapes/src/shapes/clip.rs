@@ -1,9 +1,13 @@
 //! The points where a convex part meets a block.
 
+use super::any_core::AnyCore;
 use super::part::{Core, Form, Outline, Part};
-use super::tolerance::ALONGSIDE;
+use super::tolerance::{ALONGSIDE, COINCIDENT};
 use nebula_voxel::convex::{Block, Plane, Separation, closest_on_segment};
 use nebula_voxel::{DVec3, Face};
+
+/// The cosine of 25°.
+const NEARLY_PARALLEL: f64 = 0.9;
 
 /// Cuts the part's side that faces the block down to the block's face, as seen along the normal.
 /// Gives each corner of what is left that is within `reach`: its place on the part's surface, and
@@ -23,10 +27,8 @@ pub(super) fn clip(
     let plane = block.plane(face);
     let slant = if separation.face.is_some() { 1.0 } else { plane.normal.dot(normal).recip() };
     let gap = |point| plane.distance(point) * slant - part.radius;
-    let window = (block.is_curved() && face == Face::PosY).then(|| part.window()).flatten();
-    let is_in_window = |point: DVec3| {
-        window.is_none_or(|reach| point.reject_from_normalized(plane.normal).length() <= reach)
-    };
+    let window =
+        (block.is_curved() && face == Face::PosY).then(|| part.window(separation.gap)).flatten();
     part.with_lowest_side(
         normal,
         separation.witness,
@@ -48,9 +50,20 @@ pub(super) fn clip(
             if !is_whole {
                 let face = face.corners().map(|index| block.corner(index));
                 if let (&[a, b], None) = (side, separation.face) {
-                    let ends = along_edge([a, b], face, normal)
-                        .map(|(end, gap)| (end - normal * part.radius, gap - part.radius));
-                    ends.filter(|(_, gap)| *gap <= reach).for_each(|(end, gap)| emit(end, gap));
+                    let edge = highest_edge(face, normal);
+                    let mut emit_near = |point, gap| {
+                        if gap <= reach {
+                            emit(point, gap);
+                        }
+                    };
+                    for (end, gap) in along_edge([a, b], edge, normal) {
+                        emit_near(end - normal * part.radius, gap - part.radius);
+                    }
+                    if let Form::Other(core) = part.core.form() {
+                        for (point, gap) in around_edge(core, [a, b], edge, normal) {
+                            emit_near(point, gap);
+                        }
+                    }
                 }
                 outlines = [Outline::new(), Outline::new()];
                 corners = cut_to_face(side, face, normal, &mut outlines);
@@ -63,11 +76,11 @@ pub(super) fn clip(
             }
             // A hull may have faces so narrow that it rolls onto the next within a step.
             if let (Form::Other(core), Some(_)) = (part.core.form(), separation.face) {
-                let is_near = |&corner: &DVec3| {
-                    gap(corner) <= reach && is_in_window(corner) && over_face(corner)
-                };
-                for corner in core.hull_corners().filter(is_near) {
-                    emit(corner - normal * part.radius, gap(corner));
+                for corner in core.hull_corners().filter(|&corner| gap(corner) <= reach) {
+                    let gap = gap(corner) + window.map_or(0.0, |_| sag(&plane, corner));
+                    if gap <= reach && over_face(corner) {
+                        emit(corner - normal * part.radius, gap);
+                    }
                 }
             }
             is_whole
@@ -83,17 +96,42 @@ fn mask(corners: &[DVec3], test: impl Fn(DVec3) -> bool) -> u32 {
         .fold(0, |bits, (index, &corner)| bits | u32::from(test(corner)) << index)
 }
 
-/// The ends of the stretch over which a segment lies along the face's highest edge, with their
-/// gaps. Cutting would keep at most one, since the segment is as much beside the face as over it.
+fn highest_edge(face: [DVec3; 4], normal: DVec3) -> [DVec3; 2] {
+    let edges = (0..4).map(|index| [face[index], face[(index + 1) % 4]]);
+    let height = |[start, end]: &[DVec3; 2]| (start + end).dot(normal);
+    edges.max_by(|p, q| height(p).total_cmp(&height(q))).unwrap_or_default()
+}
+
+/// Points of a curved side over an edge that runs nearly along it, with their gaps.
+///
+/// Each stretch of such an edge meets another straight line of a cone's side. One line alone would let the
+/// cone rock from end to end.
+fn around_edge<'a>(
+    core: &'a AnyCore,
+    [a, b]: [DVec3; 2],
+    [start, end]: [DVec3; 2],
+    normal: DVec3,
+) -> impl Iterator<Item = (DVec3, f64)> + 'a {
+    let is_along = (b - a).normalize().dot((end - start).normalize()).abs() > NEARLY_PARALLEL;
+    let shares: &[f64] = if is_along { &[0.1, 0.3, 0.5, 0.7, 0.9] } else { &[] };
+    shares.iter().filter_map(move |&share| {
+        let on_edge = closest_on_segment(a.lerp(b, share), start, end);
+        let (on_surface, is_inside) = core.project(on_edge);
+        let (direction, distance) = (on_surface - on_edge).normalize_and_length();
+        let sign = if is_inside { -1.0 } else { 1.0 };
+        let cosine = if distance < COINCIDENT { 1.0 } else { sign * direction.dot(normal) };
+        let gap = sign * distance / cosine;
+        (cosine > NEARLY_PARALLEL).then_some((on_edge + normal * gap, gap))
+    })
+}
+
+/// The ends of the stretch over which a segment lies along an edge, with their gaps. Cutting would
+/// keep at most one, since the segment is as much beside the face as over it.
 fn along_edge(
     [a, b]: [DVec3; 2],
-    face: [DVec3; 4],
+    [start, end]: [DVec3; 2],
     normal: DVec3,
 ) -> impl Iterator<Item = (DVec3, f64)> {
-    let edges = (0..4).map(|index| (face[index], face[(index + 1) % 4]));
-    let highest = edges.max_by(|p, q| (p.0 + p.1).dot(normal).total_cmp(&(q.0 + q.1).dot(normal)));
-    let (start, end) = highest.unwrap_or_default();
-
     [a, b].into_iter().filter_map(move |tip| {
         let on_edge = closest_on_segment(tip, start, end);
         let point = closest_on_segment(on_edge, a, b);
@@ -101,6 +139,11 @@ fn along_edge(
         (on_edge.distance_squared(point - normal * gap) < ALONGSIDE * ALONGSIDE)
             .then_some((point, gap))
     })
+}
+
+/// How far the sphere is below the plane of a curved top, under a point.
+fn sag(top: &Plane, point: DVec3) -> f64 {
+    point.reject_from_normalized(top.normal).length_squared() / (2.0 * top.offset)
 }
 
 /// The part of `side` over a square around the focus of a curved top, or all of it if none is.

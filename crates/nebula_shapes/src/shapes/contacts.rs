@@ -7,7 +7,8 @@ use super::manifolds::Contacts;
 use super::neighbourhood::{Neighbour, Neighbourhood, Reading, owns_contact};
 use super::parry::query::Unsupported;
 use super::parry::shape::TypedShape;
-use super::part::{Core, Part};
+use super::part::{Core, Form, Part};
+use super::seams::push_out_of_seams;
 use super::separation::Need;
 use super::touch::{Touch, add_points, sort_by_depth};
 use crate::areas::Share;
@@ -146,6 +147,14 @@ impl<B: Block> ContactState<B> {
         part_of: impl Fn(usize) -> (u32, &'a Part<C>),
         contacts: &mut impl Contacts,
     ) {
+        let may_be_sharp =
+            |touch: &Touch| matches!(part_of(touch.part).1.core.form(), Form::Other(_));
+        if touches.len() > 1 && touches.iter().any(may_be_sharp) {
+            let neighbours = &self.neighbourhood.neighbours;
+            let shapes_of =
+                |touch: &Touch| (part_of(touch.part).1, &neighbours[touch.neighbour].block);
+            push_out_of_seams(touches, || input.body().bounds.center(), shapes_of);
+        }
         sort_by_depth(touches);
         let evidence = Evidence {
             overlap: touches.first().map_or(0.0, |deepest| -deepest.separation.gap),

@@ -55,10 +55,21 @@ impl<C: Core> Part<C> {
         self.bounds.center().reject_from_normalized(up).length() < reach_at(SMALL_SAG, radius)
     }
 
-    /// Half the width of the window in which it meets a curved top, unless it is small.
+    /// Half the width of the window in which it meets a curved top, unless it is small. It widens with the
+    /// overlap, or a hard push on one side would only rock the part over to the other.
     #[inline]
-    pub fn window(&self) -> Option<f64> {
-        (!self.is_small()).then(|| reach_at(WINDOW_SAG, self.bounds.center().length()))
+    pub fn window(&self, gap: f64) -> Option<f64> {
+        let sag = WINDOW_SAG.max(-gap / 2.0);
+        (!self.is_small()).then(|| reach_at(sag, self.bounds.center().length()))
+    }
+
+    /// A long part's deepest point, if that is the focus of a top with this normal. Its lowest corner along the
+    /// normal may be as deep, but is far off, where the sphere has fallen away.
+    #[cold]
+    pub fn point_over_focus(&self, normal: DVec3) -> Option<DVec3> {
+        let deepest = self.closest_core_point(DVec3::ZERO);
+        let is_over = deepest.reject_from_normalized(normal).length() < FLUSH;
+        is_over.then(|| deepest - normal * self.radius)
     }
 
     /// For a long part. Blocks near its deepest point share that focus, and so a normal.

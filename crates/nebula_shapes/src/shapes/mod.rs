@@ -24,6 +24,7 @@ mod proximity;
 mod reduction;
 mod rigid_motion;
 mod rim;
+mod seams;
 mod separation;
 mod terrain_shape;
 mod tolerance;

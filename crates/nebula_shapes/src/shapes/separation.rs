@@ -63,6 +63,13 @@ impl<C: Core> Part<C> {
         }
     }
 
+    /// The witness of a separation that has none.
+    #[cold]
+    pub fn find_witness(&self, block: &impl Block, separation: &Separation) -> Option<DVec3> {
+        let lift = separation.normal * (FLUSH - separation.gap).max(0.0);
+        self.separation_after(block, lift, separation.normal)?.witness
+    }
+
     /// From the core's point that is nearest to the block; `None` if that is in the block.
     #[inline]
     fn rounded_separation(&self, block: &impl Block, nearest: DVec3) -> Option<Separation> {

@@ -9,7 +9,7 @@
 use super::clip::clip;
 use super::manifolds::Contacts;
 use super::part::{Core, Form, Part};
-use super::tolerance::FLUSH;
+use super::tolerance::{FLUSH, SLOP};
 use nebula_voxel::convex::{Block, Convex, Separation};
 use nebula_voxel::{DVec3, Face};
 
@@ -137,8 +137,27 @@ pub(super) fn add_points(
             },
         );
 
-    // Clipping loses the nearest point of a curved side, and one that lies just on the cut.
-    if let Some(witness) = separation.witness.filter(|_| separation.gap < least_gap - FLUSH) {
+    // Clipping can lose the nearest point: on a curved side, just on the cut, or on a face that was not chosen.
+    let is_lost = separation.gap < least_gap - FLUSH;
+    let needs_search = touch.owns_normal && separation.gap < SLOP;
+    if is_lost && let Some(witness) = witness(part, block, separation, needs_search) {
         add(witness, separation.gap);
     }
+}
+
+/// The part's point that is nearest to the block, if that is known or worth a search.
+#[inline(always)]
+fn witness(
+    part: &Part<impl Core>,
+    block: &impl Block,
+    separation: &Separation,
+    needs_search: bool,
+) -> Option<DVec3> {
+    if block.is_curved() && separation.face == Some(Face::PosY) && !part.is_small() {
+        let over_focus = part.point_over_focus(separation.normal);
+        if over_focus.is_some() {
+            return over_focus;
+        }
+    }
+    separation.witness.or_else(|| needs_search.then(|| part.find_witness(block, separation))?)
 }

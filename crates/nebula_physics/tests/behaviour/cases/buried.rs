@@ -221,9 +221,10 @@ fn a_buried_body_comes_up_under_a_load_and_with_what_is_jointed_to_it() {
         // The chain's first link stays in the open.
         site.fill(&rig.terrain, [-9, 0, -9], [5, 1, 9], ROCK);
         rig.step(240);
-        // The lift may throw the load off.
-        assert!((site.height(rig.position(stack[0])) - 1.5).abs() < 0.01);
-        assert!(site.height(rig.position(stack[1])) > 1.39);
+        for (body, height) in stack.into_iter().zip([1.5, 2.5]) {
+            let error = rig.position(body) - site.over([0.0; 2], height);
+            assert!(error.y.abs() < 0.01 && error.length() < 0.05, "{error}");
+        }
         for link in links {
             assert_eq!(rig.point_in_rock(link, 0.005), None, "multibody: {is_multibody}");
         }
@@ -255,5 +256,25 @@ fn a_free_body_beside_a_buried_one_of_the_same_shape_is_not_held() {
     for body in bodies {
         let height = site.height(rig.position(body));
         assert!(rig.sleeps(body) && (0.018..0.03).contains(&height), "{height}");
+    }
+}
+
+#[test]
+fn a_lift_carries_what_is_stacked_on_the_buried_body() {
+    for site in Site::some(Site::all(1.0)) {
+        for (half, density, depth) in [(0.4, 1.0, 1), (0.1, 1.0, 1), (0.4, 10.0, 1), (0.3, 1.0, 3)]
+        {
+            let mut rig = rig_on_level_ground(&site);
+            let top = f64::from(depth);
+            rig.place(&site, cuboid([0.5, top / 2.0, 0.5]), [0.0; 2], top / 2.0);
+            let load =
+                rig.place(&site, cuboid([half; 3]).density(density), [0.05, 0.0], top + half);
+            rig.step(60);
+            site.fill(&rig.terrain, [-9, 0, -9], [9, depth, 9], ROCK);
+            rig.step(180);
+            // It may have slid a little, but it is on top.
+            let error = site.height(rig.position(load)) - (2.0 * top + half);
+            assert!(error.abs() < 0.01, "{half} m at {density} kg/m³ on {site:?}: {error}");
+        }
     }
 }

@@ -208,26 +208,55 @@ fn soft_bodies_lie_on_the_ground() {
     }
 }
 
+/// Small steps, as boxes of cells.
+fn rubble(rng: &mut Rng) -> Vec<[[i32; 3]; 2]> {
+    let step = |_| {
+        let (x, z) = (rng.i32(-20..20), rng.i32(-20..20));
+        [[x, 0, z], [x + rng.i32(1..3), rng.i32(1..3), z + rng.i32(1..3)]]
+    };
+    (0..500).map(step).collect()
+}
+
+/// Drops a tumbling body, and returns whether it is asleep within 25 s.
+fn falls_asleep(mut rig: Rig, site: &Site, shape: ColliderBuilder, rng: &mut Rng) -> bool {
+    let place = site.over([(); 2].map(|()| rng.between(-5.0, 5.0)), 3.5);
+    let tumbling = RigidBodyBuilder::dynamic().angular_damping(2.0);
+    let body = rig.add(tumbling, shape, (place, rng.rotation()));
+    rig.settle(body, 1500)
+}
+
 #[test]
-fn under_one_in_a_thousand_bodies_stays_awake_on_rough_ground() {
-    let (mut rng, mut count, mut awake) = (Rng::with_seed(7), 0, Vec::new());
+fn every_tumbling_body_falls_asleep_on_rough_ground() {
+    let mut rng = Rng::with_seed(7);
     for site in [1.0, 0.25].into_iter().flat_map(|size| Site::some(Site::all(size))) {
         let terrain = site.floor(3);
-        for _ in 0..500 {
-            let (x, z) = (rng.i32(-20..20), rng.i32(-20..20));
-            let far = [x + rng.i32(1..3), rng.i32(1..3), z + rng.i32(1..3)];
-            site.fill(&terrain, [x, 0, z], far, ROCK);
+        for [near, far] in rubble(&mut rng) {
+            site.fill(&terrain, near, far, ROCK);
         }
         for (name, shape, _) in std::iter::repeat_with(shapes).take(4).flatten() {
-            let mut rig = Rig::new(&site, &terrain);
-            let place = site.over([(); 2].map(|()| rng.between(-5.0, 5.0)), 3.5);
-            let tumbling = RigidBodyBuilder::dynamic().angular_damping(2.0);
-            let body = rig.add(tumbling, shape, (place, rng.rotation()));
-            count += 1;
-            if !rig.settle(body, 1500) {
-                awake.push(format!("a {name} on {site:?}"));
-            }
+            let rig = Rig::new(&site, &terrain);
+            assert!(falls_asleep(rig, &site, shape, &mut rng), "a {name} on {site:?}");
         }
     }
-    assert!(awake.len() * 1000 < count, "of {count}: {awake:?}");
+}
+
+/// Such a body is jammed in a gap, or balanced on the very edge of its support.
+#[test]
+fn a_rare_body_stays_awake_among_stock_cuboids() {
+    let mut rng = Rng::with_seed(7);
+    let site = &Site::flat(1.0)[0];
+    let empty = Terrain::new(site.grid.clone(), ());
+    let mut boxes = rubble(&mut rng);
+    boxes.push([[-40, -3, -40], [40, 0, 40]]);
+    let mut bodies = std::iter::repeat_with(shapes).flatten().take(3000);
+    assert!(bodies.any(|(_, shape, _)| {
+        let mut rig = Rig::new(site, &empty);
+        for corners in &boxes {
+            let [near, far] = corners.map(|corner| site.point(corner.map(f64::from)));
+            let half = (far - near) / 2.0;
+            rig.world
+                .insert_collider(cuboid(half.into()).translation(rig.local(near + half)), None);
+        }
+        !falls_asleep(rig, site, shape, &mut rng)
+    }));
 }

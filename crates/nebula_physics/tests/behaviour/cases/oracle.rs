@@ -1,6 +1,7 @@
 //! Judges where a body is from points of its own shape and single cells, with none of the contact code.
 
 use super::prelude::*;
+use nebula_voxel::RegionBounds;
 
 /// Points on a shape, many of them on its corners and edges.
 fn outline(shape: &dyn Shape) -> Vec<Vector> {
@@ -26,9 +27,10 @@ impl Rig {
         });
         points.map(|point| middle + rotation * wide(point)).find(|&point| {
             let frame = terrain.grid().up_frame(point);
-            let corners = Aabb::from_half_extents(Vector::ZERO, Vector::ONE).vertices();
-            is_solid(point)
-                && corners.iter().all(|&corner| is_solid(point + frame * wide(corner) * tolerance))
+            // Every 45°, since the air at the corner of a pit may be a wedge of only 60°.
+            let around = RegionBounds::new([-1; 3], [2; 3]).cells();
+            let mut offsets = around.map(|cell| frame * cell.0.as_dvec3() * tolerance);
+            is_solid(point) && offsets.all(|offset| is_solid(point + offset))
         })
     }
 

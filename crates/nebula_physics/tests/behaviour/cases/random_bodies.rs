@@ -85,40 +85,57 @@ fn world(rng: &mut Rng) -> (Site, Terrain) {
     (site, terrain)
 }
 
-/// A world with one body in it, words for the two, the body's height, and its least side.
-fn setup(seed: u64) -> (Rig, Site, RigidBodyHandle, String, f64, f64) {
-    let mut rng = Rng::with_seed(seed);
-    let (site, terrain) = world(&mut rng);
-    let sides = sides(&mut rng);
-    let (name, colliders) = shape(&mut rng, sides);
-    let at = [(); 2].map(|()| if rng.bool() { 0.0 } else { rng.between(-6.0, 6.0) });
-    let ground = terrain.surface_height(site.over(at, 0.0)).unwrap();
-    let is_buried = rng.bool();
-    let height = if is_buried {
-        ground - rng.between(0.0, 3.0)
-    } else {
-        2.0 + sides.length() / 2.0 + rng.between(0.0, 3.0)
-    };
+/// A world with one body in it.
+struct Case {
+    rig: Rig,
+    site: Site,
+    body: RigidBodyHandle,
+    label: String,
+    /// Where the body starts.
+    height: f64,
+    least_side: f64,
+}
 
-    let mut rig = Rig::new(&site, &terrain);
-    let pose = Pose::from_parts(rig.local(site.over(at, height)), narrow_rotation(rng.rotation()));
-    let body = rig.world.insert_body(RigidBodyBuilder::dynamic().pose(pose).angular_damping(1.0));
-    for collider in colliders {
-        rig.world.insert_collider(collider, Some(body));
+impl Case {
+    fn new(seed: u64) -> Self {
+        let mut rng = Rng::with_seed(seed);
+        let (site, terrain) = world(&mut rng);
+        let sides = sides(&mut rng);
+        let (name, colliders) = shape(&mut rng, sides);
+        let at = [(); 2].map(|()| if rng.bool() { 0.0 } else { rng.between(-6.0, 6.0) });
+        let ground = terrain.surface_height(site.over(at, 0.0)).unwrap();
+        let is_buried = rng.bool();
+        let height = if is_buried {
+            ground - rng.between(0.0, 3.0)
+        } else {
+            2.0 + sides.length() / 2.0 + rng.between(0.0, 3.0)
+        };
+
+        let mut rig = Rig::new(&site, &terrain);
+        let pose =
+            Pose::from_parts(rig.local(site.over(at, height)), narrow_rotation(rng.rotation()));
+        let body =
+            rig.world.insert_body(RigidBodyBuilder::dynamic().pose(pose).angular_damping(1.0));
+        // Mass changes nothing for a lone body, but Parry gives a very light one the wrong axes of inertia.
+        let density = (sides.element_product() * sides.length_squared()).recip().max(1.0);
+        for collider in colliders {
+            rig.world.insert_collider(collider.density(narrow_real(density)), Some(body));
+        }
+        let label = format!("seed {seed}: a {name} of {sides:.3}, from {height:.2} m on {site:?}");
+        Self { rig, site, body, label, height, least_side: sides.min_element() }
     }
-    let label = format!("seed {seed}: a {name} of {sides:.3}, from {height:.2} m on {site:?}");
-    (rig, site, body, label, height, sides.min_element())
 }
 
 /// What went wrong in one case, if anything did.
 fn fault(seed: u64) -> Option<String> {
-    let (mut rig, site, body, label, height, least_side) = setup(seed);
+    let Case { mut rig, site, body, label, height, least_side } = Case::new(seed);
     let tolerance = (least_side / 4.0).min(0.01);
     let mut is_asleep = false;
     for second in 1..=20 {
         is_asleep = rig.settle(body, 60);
         let now = site.height(rig.position(body));
-        if now < height.min(-2.0) - 0.1 {
+        // Rapier has no CCD for meshes and voxels, so they may land a step deep before they are lifted.
+        if now < height.min(-2.0) - 0.5 {
             return Some(format!("{label}, has fallen to {now:.2} m"));
         }
         // One that is still moving may be in the middle of a landing.
@@ -142,9 +159,13 @@ fn no_body_ends_in_or_under_the_ground() {
     assert_eq!(faults.inspect(|fault| println!("{fault}")).count(), 0);
 }
 
-/// Thin discs and a rod, a mesh and a capsule with an upright edge, and a capsule at the corner of a pit.
 #[test]
 fn awkward_bodies_end_on_the_ground() {
-    let faults = [1243, 2792, 2893, 1673, 3136, 2473].into_iter().filter_map(fault);
+    let thin_discs_and_a_rod = [1243, 2792, 2893];
+    let upright_edges = [1673, 3136];
+    let at_a_pit = [2473, 24162, 32262];
+    let wide_on_a_small_planet = [1060, 6377, 20594, 38560, 49413];
+    let seeds = [&thin_discs_and_a_rod[..], &upright_edges, &at_a_pit, &wide_on_a_small_planet];
+    let faults = seeds.concat().into_iter().filter_map(fault);
     assert_eq!(Vec::from_iter(faults), [""; 0]);
 }
