@@ -4,6 +4,7 @@ use nebula_voxel::Error;
 
 /// The build of a character. Lengths are in metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub struct CharacterSettings {
     /// Half the length of the capsule's straight part.
     pub half_height: f64,

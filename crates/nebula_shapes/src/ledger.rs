@@ -3,45 +3,46 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-/// The sum of its accounts. Clones share it.
+/// The sum of some [`CountedBytes`]. Clones share it.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Ledger(Arc<AtomicUsize>);
+pub(crate) struct ByteCounter(Arc<AtomicUsize>);
 
-impl Ledger {
+impl ByteCounter {
     pub fn total(&self) -> usize {
         self.0.load(Ordering::Relaxed)
     }
 }
 
-/// Bytes that count toward a ledger until this is dropped.
-pub(crate) struct Account {
-    ledger: Ledger,
+/// Bytes that are in a counter until this is dropped.
+#[derive(Default)]
+pub(crate) struct CountedBytes {
+    counter: Option<ByteCounter>,
     bytes: usize,
 }
 
-impl Account {
-    pub fn new(ledger: &Ledger) -> Self {
-        Self { ledger: ledger.clone(), bytes: 0 }
+impl CountedBytes {
+    fn new(counter: &ByteCounter, bytes: usize) -> Self {
+        counter.0.fetch_add(bytes, Ordering::Relaxed);
+        Self { counter: Some(counter.clone()), bytes }
     }
 
-    pub fn set(&mut self, bytes: usize) {
+    pub fn set(&mut self, counter: &ByteCounter, bytes: usize) {
         if bytes != self.bytes {
-            self.ledger.0.fetch_add(bytes.wrapping_sub(self.bytes), Ordering::Relaxed);
-            self.bytes = bytes;
+            *self = Self::new(counter, bytes);
         }
     }
 }
 
-impl Clone for Account {
+impl Clone for CountedBytes {
     fn clone(&self) -> Self {
-        let mut copy = Self::new(&self.ledger);
-        copy.set(self.bytes);
-        copy
+        self.counter.as_ref().map(|counter| Self::new(counter, self.bytes)).unwrap_or_default()
     }
 }
 
-impl Drop for Account {
+impl Drop for CountedBytes {
     fn drop(&mut self) {
-        self.set(0);
+        if let Some(counter) = &self.counter {
+            counter.0.fetch_sub(self.bytes, Ordering::Relaxed);
+        }
     }
 }

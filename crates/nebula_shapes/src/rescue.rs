@@ -15,21 +15,22 @@ const ROUNDING: f64 = 1.5e-3;
 
 /// Tells a collider from others, by all that a dispatcher is given of it.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub struct ShapeKey {
-    /// Of its shape, which others may share.
-    pub(crate) address: usize,
+    /// Its shape's type and, unless that deforms, size. Others may have the same.
+    pub(crate) kind: (u8, Option<DVec3>),
     /// Of its origin, in the terrain's world.
     pub position: DVec3,
 }
 
 impl ShapeKey {
-    /// Which of some colliders this one was a step ago.
-    pub fn find<T>(&self, colliders: impl Iterator<Item = (Self, T)>) -> Option<T> {
-        self.nearest(colliders, MAX_STEP)
+    /// Whether this may have been the key of a collider a step ago.
+    pub fn matches(&self, now: &Self) -> bool {
+        self.kind == now.kind && self.position.distance(now.position) < MAX_STEP
     }
 
     fn nearest<T>(&self, others: impl Iterator<Item = (Self, T)>, reach: f64) -> Option<T> {
-        let alike = others.filter(|(key, _)| key.address == self.address);
+        let alike = others.filter(|(key, _)| key.kind == self.kind);
         let distances = alike.map(|(key, value)| (key.position.distance(self.position), value));
         let near = distances.filter(|&(distance, _)| distance < reach);
         near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, value)| value)
@@ -38,6 +39,7 @@ impl ShapeKey {
 
 /// The buried shapes of one terrain in one world.
 #[derive(Debug, Default)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub struct Rescues {
     reported: Mutex<Vec<(ShapeKey, WorldBox)>>,
     planned: RwLock<Vec<(ShapeKey, DVec3)>>,
@@ -63,11 +65,11 @@ impl Rescues {
 
     /// The push that is planned for a shape.
     #[inline]
-    pub(crate) fn plan_for(&self, key: ShapeKey) -> Option<DVec3> {
+    pub(crate) fn plan_for(&self, key: impl FnOnce() -> ShapeKey) -> Option<DVec3> {
         if !self.has_plans.load(Ordering::Relaxed) {
             return None;
         }
         let planned = self.planned.read().unwrap_or_else(PoisonError::into_inner);
-        key.nearest(planned.iter().copied(), ROUNDING)
+        key().nearest(planned.iter().copied(), ROUNDING)
     }
 }

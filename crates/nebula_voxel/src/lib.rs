@@ -64,6 +64,8 @@ pub use world_box::WorldBox;
 // For the other crates of this library.
 #[doc(hidden)]
 pub use {
+    octree::{seal, unseal},
     query::{CellBlock, Phase, RayStop, take_rectangles},
     snapshot::Layer,
+    terrain::{SavedTimeline, Timeline},
 };

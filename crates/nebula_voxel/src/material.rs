@@ -61,7 +61,7 @@ impl Default for Material {
 }
 
 /// How a material behaves in a contact.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Surface {
     /// As [`Material::friction`].
     pub friction: f64,

@@ -1,6 +1,7 @@
 //! Where the origin of an f32 engine should be, in a world too large for f32.
 
 use crate::{DVec3, Grid, WorldBox, WorldPoint};
+use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 use std::hash::Hash;
 
@@ -9,7 +10,7 @@ pub const F32_REACH: f64 = 4096.0;
 
 /// The origin moves when the middle of the awake bodies is this far from it, in metres. Within that,
 /// f32 keeps a slide of 2 m/s true to 0.1%.
-const LEASH: f64 = 128.0;
+const MAX_DRIFT: f64 = 128.0;
 
 /// The origin has moved. Subtract [`Self::shift`] from any position that is kept in the engine's
 /// coordinates, such as a camera's.
@@ -40,14 +41,14 @@ impl OriginMove {
             // From high up, nothing is near enough for rounding to show.
             let viewer = viewer.filter(|viewer| viewer.0.is_finite())?;
             let has_strayed =
-                (viewer - from).length() > 4.0 * LEASH + grid.height(viewer).max(0.0) / 4.0;
+                (viewer - from).length() > 4.0 * MAX_DRIFT + grid.height(viewer).max(0.0) / 4.0;
             return has_strayed.then(|| Self { from, to: from + (viewer - from).round() });
         }
         let spread = WorldBox::enclosing(awake);
         let (middle, half) = (spread.center(), spread.size().max_element() / 2.0);
         let farthest = spread.min.abs().max(spread.max.abs()).max_element();
         let has_strayed =
-            middle.abs().max_element() > LEASH.max(half / 2.0) || farthest > F32_REACH;
+            middle.abs().max_element() > MAX_DRIFT.max(half / 2.0) || farthest > F32_REACH;
         // A shift by whole metres rounds nothing that comes nearer to the origin.
         let shift = if half + 1.0 < F32_REACH { middle.round() } else { middle };
         // No origin suits bodies that are too far apart, and this one at least suits some.
@@ -57,7 +58,8 @@ impl OriginMove {
 
 /// The exact places of things that have not moved since the origin last did. Far from the origin f32 rounds
 /// them, and this is how they come back to where they were.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(bound(deserialize = "K: Deserialize<'de> + Eq + Hash"))]
 pub struct ExactPlaces<K>(HashMap<K, (DVec3, WorldPoint)>);
 
 impl<K> Default for ExactPlaces<K> {

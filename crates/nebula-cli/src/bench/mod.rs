@@ -14,6 +14,7 @@ mod pile;
 mod planets;
 mod queries;
 mod race;
+mod rollback;
 mod saves;
 mod scattered;
 mod scenes;

@@ -7,7 +7,7 @@ use super::race::{Entrant, Role, Row, race};
 use super::scenes::{BLOCKS, COARSE, FINE, Layout};
 use super::{
     Arguments, Frictions, check_names, descent, digging, flight, late_join, memory, meshing, model,
-    patchwork, pile, planets, saves, scattered, streaming, threads,
+    patchwork, pile, planets, rollback, saves, scattered, streaming, threads,
 };
 use anyhow::{Result, bail};
 use clap::ValueEnum;
@@ -68,6 +68,8 @@ pub enum Suite {
     Scattered,
     /// The patch of 61 changed bricks among 4,096: making it, applying it, and a hash to check it.
     LateJoin,
+    /// Taking and restoring a checkpoint of 20 and of 2,000 bodies, in memory and as bytes.
+    Rollback,
 }
 
 impl Suite {
@@ -103,6 +105,7 @@ impl Suite {
             Self::Saves => return saves::rows(&scene, seed),
             Self::Scattered => return scattered::rows(&scene, seed),
             Self::LateJoin => return late_join::rows(&scene, seed),
+            Self::Rollback => return rollback::rows(&scene, seed),
             Self::Threads => return threads::rows(&scene, seed),
             Self::Dig => return digging::rows(&scene, seed),
             Self::Flight => return flight::rows(&scene, seed),

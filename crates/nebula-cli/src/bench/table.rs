@@ -11,7 +11,7 @@ In `dig`, a step includes its dig. In `descent`, a step is one frame's selection
 In `rays`, `casts` and `moves`, a step is 1,000 queries.
 In `saves`, a step is a whole save or opening, and memory is the size of the file.
 In `scattered`, a step is one dig or visit, and memory is the most that the process has grown by.
-In `late-join`, memory is the size of the patch.
+In `late-join`, memory is the size of the patch. In `rollback`, it is the size of the bytes.
 Resolve: one `resolve_collision` for every body, timed apart from the step.";
 
 /// The heading, field, unit and decimals of each column of a strategy's metrics.

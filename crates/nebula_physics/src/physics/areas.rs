@@ -1,20 +1,23 @@
 //! Keeps a collider for each [area](nebula_shapes::areas) of ground that has a body near it.
 
 use super::RapierSets;
+use super::followed::{Followed, index_of, whereabouts};
 use super::frame::Frame;
-use super::meshes::{Followed, Stage, index_of, whereabouts};
 use super::rapier::data::HasModifiedFlag;
 use super::rapier::prelude::*;
 use super::refresh::{announce, is_near_sleeper};
-use super::shapes::TerrainShape;
 use super::shapes::convert::{narrow_real, wide_real};
+use super::shapes::{AreaShape, TerrainShape};
+use super::stage::Stage;
+use super::workarounds::LEVER_ARM;
 use foldhash::HashMap;
-use nebula_shapes::areas::{AreaChange, AreaId, AreaLoader};
+use nebula_shapes::areas::{Area, AreaChange, AreaId, AreaLoader, AreaMap};
 use nebula_shapes::regions::{
     RegionCache, RegionId, RegionSettings, RegionStore, RegionStreamer, SweptBounds,
 };
-use nebula_voxel::{BrickCells, Grid, Snapshot, WorldPoint};
+use nebula_voxel::{BrickCells, Snapshot, Terrain, WorldPoint};
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 /// Bricks are loaded this many voxels around a body, which is as far as its contacts look ahead.
 const RADIUS: f64 = 4.0;
@@ -26,56 +29,62 @@ const LEEWAY: f64 = 1.0;
 const UNLOAD_DELAY: u32 = 300;
 
 #[derive(Debug)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Areas {
     streamer: RegionStreamer,
     followed: Followed,
     /// By collider index: where it was when its bricks were last checked.
     checked: Vec<Option<(ColliderHandle, Vector)>>,
     bricks: Bricks,
-    /// With where each one's own origin is.
-    colliders: BTreeMap<AreaId, (ColliderHandle, WorldPoint)>,
+    colliders: BTreeMap<AreaId, AreaCollider>,
     /// Those with no cells left. Removing one would wake the sleepers in its bounds, so it waits for them.
-    emptied: Vec<ColliderHandle>,
+    emptied: Vec<AreaCollider>,
 }
 
 #[derive(Debug)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
+struct AreaCollider {
+    handle: ColliderHandle,
+    #[cfg_attr(
+        not(feature = "rollback"),
+        expect(dead_code, reason = "only a checkpoint reads it")
+    )]
+    area: Arc<Area>,
+    /// Where its own origin is.
+    anchor: WorldPoint,
+}
+
+#[derive(Debug)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 struct Bricks {
     loader: AreaLoader,
-    /// It makes no faces here, and only tells of edits.
-    cache: RegionCache,
     by_cluster: HashMap<u64, RegionId>,
+}
+
+/// The bricks, and what they are read from and into.
+struct Store<'a, 'b, 'c> {
+    bricks: &'a mut Bricks,
+    stage: &'a mut Stage<'b, 'c>,
+    terrain: &'a Snapshot,
     changes: Vec<AreaChange>,
 }
 
-/// The bricks, and the terrain that they are read from.
-struct Store<'a>(&'a mut Bricks, &'a Snapshot);
-
-fn streamer(grid: &Grid) -> RegionStreamer {
-    let settings = RegionSettings {
-        side: BrickCells::SIDE,
-        radius: RADIUS * grid.voxel_size(),
-        unload_delay: UNLOAD_DELAY,
-        look_ahead: 0.0,
-        max_cluster: 1,
-    };
-    RegionStreamer::new(grid, settings)
-}
-
 impl Areas {
-    /// `None` if all the terrain's materials have one surface.
-    pub fn new(shape: &TerrainShape) -> Option<Self> {
-        let terrain = shape.terrain();
-        let bricks = Bricks {
-            loader: AreaLoader::new(shape.areas().clone(), &terrain.view())?,
-            cache: RegionCache::new(terrain, BrickCells::SIDE, 0),
-            by_cluster: HashMap::default(),
-            changes: Vec::new(),
+    /// `None` if all the terrain's materials have one surface. The stage's regions must be bricks.
+    pub fn new(terrain: &Terrain) -> Option<Self> {
+        let loader = AreaLoader::new(&terrain.view())?;
+        let settings = RegionSettings {
+            side: BrickCells::SIDE,
+            radius: RADIUS * terrain.grid().voxel_size(),
+            unload_delay: UNLOAD_DELAY,
+            look_ahead: 0.0,
+            max_cluster: 1,
         };
         Some(Self {
-            streamer: streamer(terrain.grid()),
+            streamer: RegionStreamer::new(terrain.grid(), settings),
             followed: Followed::default(),
             checked: Vec::new(),
-            bricks,
+            bricks: Bricks { loader, by_cluster: HashMap::default() },
             colliders: BTreeMap::new(),
             emptied: Vec::new(),
         })
@@ -86,11 +95,11 @@ impl Areas {
     }
 
     /// Starts afresh, after its colliders have been taken out of the world.
-    pub fn clear(&mut self, grid: &Grid) {
-        self.streamer = streamer(grid);
+    pub fn clear(&mut self, map: &AreaMap) {
+        self.streamer.clear();
         self.followed = Followed::default();
         self.checked.clear();
-        self.bricks.loader.clear();
+        self.bricks.loader.clear(map);
         self.bricks.by_cluster.clear();
         self.colliders.clear();
         self.emptied.clear();
@@ -98,64 +107,80 @@ impl Areas {
 
     /// Puts the colliders where `frame` has them.
     pub fn place(&self, colliders: &mut ColliderSet, frame: &Frame) {
-        for &(handle, anchor) in self.colliders.values() {
-            if let Some(collider) = colliders.get_mut(handle) {
-                collider.set_position(frame.pose_at(anchor));
-            }
+        for own in self.colliders.values().chain(&self.emptied) {
+            frame.place(colliders, own.handle, own.anchor);
         }
+    }
+
+    /// The shape of each collider, once this has been deserialised.
+    #[cfg(feature = "rollback")]
+    pub fn restored_shapes(
+        &mut self,
+        terrain: &TerrainShape,
+    ) -> Vec<(ColliderHandle, SharedShape)> {
+        // Serde has made two of each area, and only the loader's will grow.
+        for (&id, own) in &mut self.colliders {
+            own.area = self.bricks.loader.area(id).unwrap_or(&own.area).clone();
+        }
+        let all = self.colliders.values().chain(&self.emptied);
+        all.map(|own| (own.handle, area_shape(terrain, &own.area, own.anchor))).collect()
     }
 
     pub fn update(&mut self, stage: &mut Stage) {
-        self.load_around_bodies(stage);
-        for change in std::mem::take(&mut self.bricks.changes) {
+        for change in self.load_around_bodies(stage) {
             self.apply(stage, change);
         }
-        let is_unneeded = |handle: &mut ColliderHandle| !is_near_sleeper(stage.sets, *handle);
-        for handle in Vec::from_iter(self.emptied.extract_if(.., is_unneeded)) {
-            stage.remove(handle);
+        let is_unneeded = |own: &mut AreaCollider| !is_near_sleeper(stage.sets, own.handle);
+        for own in Vec::from_iter(self.emptied.extract_if(.., is_unneeded)) {
+            stage.remove(own.handle);
         }
     }
 
-    fn load_around_bodies(&mut self, stage: &Stage) {
-        let terrain = stage.shape.terrain().view();
-        let store = &mut Store(&mut self.bricks, &terrain);
-        self.streamer.rebuild_edited(store);
-        self.followed.survey(stage, false);
+    fn load_around_bodies(&mut self, stage: &mut Stage) -> Vec<AreaChange> {
+        let Stage { shape, edited, .. } = *stage;
+        let terrain = &*shape.terrain().view();
+        let timestep = wide_real(stage.sets.integration_parameters.dt);
+        let leeway = narrow_real(LEEWAY * terrain.grid().voxel_size());
+        self.followed.scan(stage, false);
+
+        let mut store = Store { bricks: &mut self.bricks, stage, terrain, changes: Vec::new() };
+        self.streamer.rebuild(&mut store, edited);
         for &body in &self.followed.gone {
             self.streamer.forget(body);
             self.checked.get_mut(body).and_then(Option::take);
         }
-        let timestep = wide_real(stage.sets.integration_parameters.dt);
-        let leeway = narrow_real(LEEWAY * terrain.grid().voxel_size());
         for &handle in &self.followed.awake {
-            if !is_due(&mut self.checked, stage.sets, handle, leeway) {
+            if !is_due(&mut self.checked, store.stage.sets, handle, leeway) {
                 continue;
             }
-            let (bounds, velocity) = whereabouts(stage, handle);
+            let (bounds, velocity) = whereabouts(store.stage, handle);
             let swept = SweptBounds::new(&bounds, velocity, timestep, 0.0);
             if self.streamer.needs_follow(index_of(handle), &swept) {
                 // A body that is too large to load for meets the terrain's own collider.
-                _ = self.streamer.follow(store, index_of(handle), &swept);
+                _ = self.streamer.follow(&mut store, index_of(handle), &swept);
             }
         }
-        self.streamer.finish_step(store);
-        self.bricks.loader.set_current(&terrain);
+        self.streamer.finish_step(&mut store);
+        shape.areas().set_current(shape.timeline().renumbered(terrain.revision()));
+        store.changes
     }
 
     fn apply(&mut self, stage: &mut Stage, change: AreaChange) {
         match change {
             AreaChange::Added(area, surface) => {
-                let id = area.id();
                 let anchor = area.bounds().center().round().into();
-                let shape = SharedShape::new(stage.shape.area(area, anchor));
-                self.colliders.insert(id, (stage.insert(shape, surface, anchor), anchor));
+                let handle = stage.insert(area_shape(stage.shape, &area, anchor), surface, anchor);
+                self.colliders.insert(area.id(), AreaCollider { handle, area, anchor });
             }
-            AreaChange::Grown(id) => announce(stage.sets, self.colliders[&id].0),
-            AreaChange::Emptied(id) => {
-                self.emptied.extend(self.colliders.remove(&id).map(|(handle, _)| handle))
-            }
+            AreaChange::Grown(id) => announce(stage.sets, self.colliders[&id].handle),
+            AreaChange::Emptied(id) => self.emptied.extend(self.colliders.remove(&id)),
         }
     }
+}
+
+fn area_shape(terrain: &TerrainShape, area: &Arc<Area>, anchor: WorldPoint) -> SharedShape {
+    let terrain = terrain.with_origin(anchor);
+    SharedShape::new(AreaShape { terrain, area: area.clone(), least_local_aabb: LEVER_ARM })
 }
 
 /// Whether a collider may have come near other bricks. Most are too small to do so by turning, and so only
@@ -185,21 +210,20 @@ fn is_due(
     is_due
 }
 
-impl RegionStore for Store<'_> {
+impl RegionStore for Store<'_, '_, '_> {
     fn cache(&mut self) -> &mut RegionCache {
-        &mut self.0.cache
+        self.stage.cache
     }
 
     fn build(&mut self, cluster: u64, regions: &[RegionId]) {
-        let Self(bricks, terrain) = self;
-        bricks.by_cluster.insert(cluster, regions[0]);
-        bricks.loader.load(terrain, regions[0], &mut bricks.changes);
+        let map = self.stage.shape.areas();
+        self.bricks.by_cluster.insert(cluster, regions[0]);
+        self.bricks.loader.load(map, self.terrain, regions[0], &mut self.changes);
     }
 
     fn try_unload(&mut self, cluster: u64) -> bool {
-        let Self(bricks, _) = self;
-        if let Some(brick) = bricks.by_cluster.remove(&cluster) {
-            bricks.loader.unload(brick, &mut bricks.changes);
+        if let Some(brick) = self.bricks.by_cluster.remove(&cluster) {
+            self.bricks.loader.unload(self.stage.shape.areas(), brick, &mut self.changes);
         }
         true
     }

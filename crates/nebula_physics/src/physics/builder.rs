@@ -37,8 +37,8 @@ impl VoxelColliderBuilder {
         region: &RegionBounds,
         voxel_size: f64,
     ) -> Result<Option<ColliderBuilder>, PhysicsError> {
-        let (terrain, mut faces) =
-            (Terrain::new(Grid::flat(voxel_size)?, cube.clone()).snapshot(), Vec::new());
+        let terrain = Terrain::new(Grid::flat(voxel_size)?, cube.clone()).snapshot();
+        let mut faces = Vec::new();
         for tile in Whole::tiles(&terrain, region.intersection(&cube.bounds()).into_iter())? {
             faces.extend(terrain.merged_faces(&tile));
             Whole::check_faces(faces.len())?;
@@ -55,8 +55,10 @@ impl VoxelColliderBuilder {
     /// If the voxel size is out of range, the model is empty, its extent has over 2²⁸ cells, or it
     /// needs over 2²⁰ boxes.
     pub fn from_model(model: &Cube, voxel_size: f64) -> Result<ColliderBuilder, PhysicsError> {
-        let (grid, stamp) = (Grid::flat(voxel_size)?, Stamp::new(model)?);
-        let (boxes, middle) = (stamp.boxes(), stamp.size().as_dvec3() * voxel_size / 2.0);
+        let grid = Grid::flat(voxel_size)?;
+        let stamp = Stamp::new(model)?;
+        let boxes = stamp.boxes();
+        let middle = stamp.size().as_dvec3() * voxel_size / 2.0;
         Error::unless(
             (1..=MAX_BOXES).contains(&boxes.len()),
             "the number of boxes in a model",

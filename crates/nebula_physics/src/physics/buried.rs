@@ -1,9 +1,9 @@
 //! Frees bodies that are inside the ground.
 
 use super::frame::Frame;
-use super::meshes::Stage;
 use super::rapier::prelude::*;
 use super::shapes::{Burial, TerrainShape};
+use super::stage::Stage;
 use super::{ColliderSettings, RapierSets};
 
 /// The poses, in the terrain's space, and the shapes of a body's colliders that the ground stops.
@@ -45,9 +45,11 @@ pub(super) fn unbury(stage: &mut Stage, collider: ColliderHandle) -> bool {
     free_at_once(stage, collider, false)
 }
 
-/// As [`unbury`], for a collider that an edit has come near.
-pub(super) fn unbury_edited(stage: &mut Stage, collider: ColliderHandle) {
-    free_at_once(stage, collider, true);
+/// As [`unbury`], for the colliders that edits have come near.
+pub(super) fn unbury_edited(stage: &mut Stage, touched: &[ColliderHandle]) {
+    for &collider in touched {
+        free_at_once(stage, collider, true);
+    }
 }
 
 fn free_at_once(stage: &mut Stage, collider: ColliderHandle, is_edited: bool) -> bool {

@@ -8,6 +8,7 @@ use nebula_voxel::{Cell, MaterialId, Snapshot};
 /// A solid cell, and what it holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub struct GroundCell {
     pub cell: Cell,
     pub material: MaterialId,

@@ -7,18 +7,16 @@ use super::rapier::parry::query::{
     PersistentQueryDispatcher, QueryDispatcher, ShapeCastHit, ShapeCastOptions, ShapeDistance,
     ShapeIntersection, Unsupported,
 };
-use super::rapier::prelude::{Ball, NarrowPhase, Pose, Real, Shape, Vector};
-use super::shapes::TerrainDispatcher;
+use super::rapier::prelude::{NarrowPhase, Pose, Real, Shape, Vector};
+use super::shapes::{RayShape, TerrainDispatcher, TerrainShape};
 
 /// Makes sure that the world can collide `terrain`. Rapier ignores pairs that its dispatcher does
 /// not know, so without this bodies would fall through in silence.
-pub(super) fn install(narrow_phase: &mut NarrowPhase, terrain: &dyn Shape) {
-    // A cast that ends before it starts is answered without a look at the ground. Parry's own
-    // dispatcher knows no cast against a custom shape.
-    let never = ShapeCastOptions::with_max_time_of_impact(-1.0);
+pub(super) fn install(narrow_phase: &mut NarrowPhase, terrain: &TerrainShape) {
+    // The terrain's dispatcher answers for this shape without a look at the ground, and no other knows it.
+    let probe = RayShape(terrain.clone());
     let dispatcher = narrow_phase.query_dispatcher();
-    if dispatcher.cast_shapes(&Pose::IDENTITY, Vector::X, terrain, &Ball::new(1.0), never).is_err()
-    {
+    if dispatcher.distance(&Pose::IDENTITY, &probe, &probe).is_err() {
         let previous = Previous(narrow_phase.clone());
         narrow_phase.set_query_dispatcher(TerrainDispatcher.chain(previous));
     }

@@ -1,8 +1,8 @@
 //! Where a terrain lies in a Rapier world.
 
 use super::rapier::prelude::*;
-use super::shapes::TerrainShape;
 use super::shapes::convert::{narrow, narrow_box, wide, wide_box};
+use super::shapes::{GroundShape, TerrainShape};
 use nebula_voxel::{DVec3, WorldBox, WorldPoint};
 
 /// The map between a terrain's world and Rapier's coordinates.
@@ -18,7 +18,7 @@ pub(super) struct Frame {
 impl Frame {
     pub fn new(origin: WorldPoint, handles: &[ColliderHandle], colliders: &ColliderSet) -> Self {
         let first = handles.first().and_then(|&handle| colliders.get(handle));
-        let shape = first.and_then(|collider| collider.shape().as_shape::<TerrainShape>());
+        let shape = first.and_then(|collider| GroundShape::of(collider.shape())?.whole());
         Self {
             origin: shape.map_or(origin, TerrainShape::origin),
             pose: first.map_or(Pose::IDENTITY, |collider| *collider.position()),
@@ -44,6 +44,13 @@ impl Frame {
 
     pub fn local_box(&self, bounds: &WorldBox) -> Aabb {
         narrow_box(&bounds.translated(-self.origin.0)).transform_by(&self.pose)
+    }
+
+    /// Moves a collider, if it is there, so that its own origin is at `anchor`.
+    pub fn place(&self, colliders: &mut ColliderSet, handle: ColliderHandle, anchor: WorldPoint) {
+        if let Some(collider) = colliders.get_mut(handle) {
+            collider.set_position(self.pose_at(anchor));
+        }
     }
 
     /// The pose of a shape whose own origin is at `anchor`.

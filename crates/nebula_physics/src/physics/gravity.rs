@@ -50,12 +50,14 @@ impl Field<'_> {
 
 /// Adds gravity to the bodies' own forces, and takes it off again.
 #[derive(Debug, Default)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Pull {
     /// The bodies that have been pulled for this step, and their own forces.
     own_forces: Vec<(RigidBodyHandle, Vector)>,
     /// The sleepers that have not.
     left_asleep: Vec<RigidBodyHandle>,
     /// The islands that are awake, or that a contact may wake within the step.
+    #[cfg_attr(feature = "rollback", serde(skip))]
     stirred: HashSet<u32>,
     /// As of when each body's mass was last worked out.
     mass_inputs: Coarena<MassInputs>,

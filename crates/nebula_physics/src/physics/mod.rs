@@ -7,6 +7,7 @@ mod character;
 mod contacts;
 mod dispatch;
 mod error;
+mod followed;
 mod frame;
 mod gravity;
 mod ground;
@@ -15,9 +16,13 @@ mod origin;
 mod range;
 mod refresh;
 mod rescuer;
+#[cfg(feature = "rollback")]
+mod rollback;
 mod settling;
+mod stage;
 mod stepper;
 mod strategies;
+mod workarounds;
 mod world;
 mod world_collider;
 
@@ -28,6 +33,8 @@ pub use character::{Character, upright};
 pub use contacts::{GroundCell, TerrainContact};
 pub use error::PhysicsError;
 pub use ground::StrategyCollider;
+#[cfg(feature = "rollback")]
+pub use rollback::{Checkpoint, RollbackError};
 pub use shapes::{Burial, TerrainPartId, TerrainShape, VoxelTerrainCollider};
 pub use stepper::Stepper;
 pub use strategies::{

@@ -40,6 +40,7 @@ pub(super) fn any_jumped(sets: &RapierSets) -> bool {
 
 /// Says when bodies need a look: now and then, and whenever there are new or newly woken ones.
 #[derive(Debug, Default)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Watch {
     steps: u64,
     bodies: usize,
@@ -53,7 +54,8 @@ impl Watch {
             || some_woke
             || bodies.len() > self.bodies
             || self.is_alarmed;
-        (self.steps, self.bodies) = (self.steps + 1, bodies.len());
+        self.steps += 1;
+        self.bodies = bodies.len();
         IS_F32 && is_due
     }
 

@@ -4,6 +4,7 @@ use super::RapierSets;
 use super::frame::Frame;
 use super::rapier::prelude::*;
 use super::shapes::convert::wide_real;
+use super::workarounds::mark_changed;
 use nebula_voxel::{Change, RegionBounds, Snapshot};
 
 /// The colliders that the ground matters to, and that may touch a cell which differs between two snapshots.
@@ -41,11 +42,6 @@ pub(super) fn affected_by(
         shared.any(|cells| nebula_voxel::query::differs_in(now, before, &cells))
     };
     nearby.chunk_by(|a, b| a.0 == b.0).filter(is_affected).map(|near| near[0].0).collect()
-}
-
-/// Makes Rapier work out a collider's contacts afresh, in place of reusing them.
-pub(super) fn mark_changed(collider: &mut Collider) {
-    collider.set_shape(collider.shared_shape().clone());
 }
 
 /// Wakes a collider's body, and makes Rapier work out its contacts afresh.

@@ -1,11 +1,11 @@
 //! Leads the bodies that `hybrid`'s contacts have found buried to the air.
 
 use super::buried::{displace, solid_parts};
-use super::meshes::Stage;
 use super::rapier::prelude::*;
 use super::refresh::refresh;
 use super::settling;
 use super::shapes::convert::{narrow, wide};
+use super::stage::Stage;
 use nebula_voxel::{DVec3, WorldPoint};
 
 /// A body this near its goal, in metres, has arrived. The rest is the give of a resting contact.
@@ -34,6 +34,7 @@ const BRAKING: f64 = 8.0;
 const CAGE_LEAD: f64 = 0.055;
 
 #[derive(Debug, Default)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Rescuer {
     /// In order of body.
     lifts: Vec<Lift>,
@@ -43,6 +44,7 @@ pub(super) struct Rescuer {
 
 /// A body on its way out.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 struct Lift {
     body: RigidBodyHandle,
     /// Where it is free, with this rotation.
@@ -166,7 +168,7 @@ fn reported_bodies(Stage { sets, shape, frame, .. }: &Stage) -> Vec<RigidBodyHan
             let pose = frame.pose.inv_mul(collider.position());
             (shape.key_of(collider.shape(), &pose), collider.parent())
         });
-        bodies.extend(key.find(keyed).flatten());
+        bodies.extend(keyed.filter(|(now, _)| key.matches(now)).filter_map(|(_, body)| body));
     }
     bodies.retain(|&body| sets.bodies[body].is_dynamic() && !sets.bodies[body].is_sleeping());
     bodies.sort_unstable_by_key(|body| body.into_raw_parts());

@@ -4,9 +4,9 @@
 //! one pair. So a body can slide a few centimetres into a wall unseen, and would fall asleep in it.
 
 use super::buried::solid_parts;
-use super::meshes::Stage;
 use super::rapier::prelude::*;
 use super::refresh::refresh;
+use super::stage::Stage;
 
 /// Steps between checks. A body that has stopped stays awake for several times as long.
 pub(super) const PERIOD: u8 = 8;

@@ -2,6 +2,8 @@
 
 use super::rapier::prelude::*;
 use super::shapes::convert::narrow_real;
+#[cfg(feature = "rollback")]
+use super::{Checkpoint, RollbackError};
 use super::{GroundCell, PhysicsError, RapierWorld, TerrainContact, contacts};
 use crate::ColliderMetrics;
 use crate::regions::RegionId;
@@ -72,10 +74,33 @@ pub trait WorldCollider: Send + Sync {
 
     /// Takes the terrain out of the world, and wakes what rested on it.
     fn detach(&mut self, world: &mut dyn RapierWorld);
+
+    /// As [`Stepper::checkpoint`](super::Stepper::checkpoint), for a game that has no `Stepper`.
+    ///
+    /// # Errors
+    /// As that.
+    #[cfg(feature = "rollback")]
+    fn checkpoint(&self, _world: &PhysicsWorld) -> Result<Checkpoint, RollbackError> {
+        Err(RollbackError::CustomGround)
+    }
+
+    /// As [`Stepper::restore`](super::Stepper::restore), for a game that has no `Stepper`.
+    ///
+    /// # Errors
+    /// If the checkpoint is of another terrain or strategy. Nothing is changed then.
+    #[cfg(feature = "rollback")]
+    fn restore(
+        &mut self,
+        _world: &mut PhysicsWorld,
+        _checkpoint: &Checkpoint,
+    ) -> Result<(), RollbackError> {
+        Err(RollbackError::CustomGround)
+    }
 }
 
 /// What the terrain's colliders are given, as any collider would be.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub struct ColliderSettings {
     /// Where in the terrain's world Rapier's origin is at first.
     pub origin: WorldPoint,

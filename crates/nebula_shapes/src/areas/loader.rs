@@ -4,7 +4,7 @@ use super::map::{Brick, Piece, brick_of, bricks_of};
 use super::{Area, AreaId, AreaMap};
 use crate::regions::RegionId;
 use foldhash::HashMap;
-use nebula_voxel::{IVec3, MaterialId, RegionBounds, Snapshot, Surface, WorldBox};
+use nebula_voxel::{IVec3, MaterialId, RegionBounds, Snapshot, Surface};
 use std::sync::Arc;
 
 /// An area grows to this many metres, or as many voxels. A wider one would turn so far about its own
@@ -28,8 +28,8 @@ pub enum AreaChange {
 
 /// Keeps an [`AreaMap`] for the bricks that it is told to load.
 #[derive(Debug)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub struct AreaLoader {
-    map: Arc<AreaMap>,
     surfaces: Vec<Surface>,
     /// By material id: its index in `surfaces`. Ids past the end have the last one's.
     surface_of: Vec<u16>,
@@ -38,6 +38,7 @@ pub struct AreaLoader {
 }
 
 #[derive(Debug)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 struct Members {
     area: Arc<Area>,
     /// The bounds of each of its pieces.
@@ -53,7 +54,7 @@ impl Members {
 
 impl AreaLoader {
     /// `None` if all the terrain's materials have one surface.
-    pub fn new(map: Arc<AreaMap>, terrain: &Snapshot) -> Option<Self> {
+    pub fn new(terrain: &Snapshot) -> Option<Self> {
         let materials = terrain.materials();
         let surfaces = materials.surfaces();
         // One past the table stands for every id that was never set, unless that is water's.
@@ -63,41 +64,48 @@ impl AreaLoader {
             surfaces.iter().position(|&surface| surface == own).unwrap_or(0) as u16
         };
         let surface_of = ids.map(index_of).collect();
-        let loader = Self { map, surfaces, surface_of, areas: HashMap::default(), last_id: 0 };
+        let loader = Self { surfaces, surface_of, areas: HashMap::default(), last_id: 0 };
         (loader.surfaces.len() > 1).then_some(loader)
     }
 
     /// Reads a brick, or reads it again. Its pieces stay with the areas that they had.
-    pub fn load(&mut self, terrain: &Snapshot, brick: RegionId, changes: &mut Vec<AreaChange>) {
+    pub fn load(
+        &mut self,
+        map: &AreaMap,
+        terrain: &Snapshot,
+        brick: RegionId,
+        changes: &mut Vec<AreaChange>,
+    ) {
         let place = brick.to_region_bounds();
-        let old = self.take_out(brick_of(place.min));
+        let old = self.take_out(map, brick_of(place.min));
         let mut new = self.read(terrain, &place);
         if let Brick::Pieces(pieces) = &mut new {
             for piece in pieces.iter_mut().filter(|piece| piece.surface > 0) {
                 let kept = old.iter().find(|old| old.surface == piece.surface).map(|old| old.owner);
-                let owner = kept.or_else(|| self.area_beside(terrain, piece));
+                let owner = kept.or_else(|| self.area_beside(map, terrain, piece));
                 piece.owner = self.join(terrain, owner, piece, changes);
+                map.mark_used();
             }
         }
-        self.map.write().bricks.insert(brick_of(place.min), new);
+        map.write().bricks.insert(brick_of(place.min), new);
         self.drop_emptied(&old, changes);
     }
 
     /// Gives a brick back to the terrain's own collider.
-    pub fn unload(&mut self, brick: RegionId, changes: &mut Vec<AreaChange>) {
-        let old = self.take_out(brick_of(brick.to_region_bounds().min));
+    pub fn unload(&mut self, map: &AreaMap, brick: RegionId, changes: &mut Vec<AreaChange>) {
+        let old = self.take_out(map, brick_of(brick.to_region_bounds().min));
         self.drop_emptied(&old, changes);
     }
 
     /// Unloads every brick. The host removes all the colliders.
-    pub fn clear(&mut self) {
-        self.map.write().bricks.clear();
+    pub fn clear(&mut self, map: &AreaMap) {
+        map.write().bricks.clear();
         self.areas.clear();
     }
 
-    /// Notes that every loaded brick is as `terrain` has it.
-    pub fn set_current(&self, terrain: &Snapshot) {
-        self.map.write().revision = terrain.revision();
+    /// An area that has cells.
+    pub fn area(&self, id: AreaId) -> Option<&Arc<Area>> {
+        self.areas.get(&id).map(|members| &members.area)
     }
 
     fn surface_of(&self, id: MaterialId) -> usize {
@@ -126,8 +134,8 @@ impl AreaLoader {
     }
 
     /// Removes a brick from the map, and its pieces from their areas.
-    fn take_out(&mut self, brick: IVec3) -> Vec<Piece> {
-        let Some(Brick::Pieces(pieces)) = self.map.write().bricks.remove(&brick) else {
+    fn take_out(&mut self, map: &AreaMap, brick: IVec3) -> Vec<Piece> {
+        let Some(Brick::Pieces(pieces)) = map.write().bricks.remove(&brick) else {
             return Vec::new();
         };
         for piece in &pieces {
@@ -148,8 +156,8 @@ impl AreaLoader {
     }
 
     /// An area of the same surface that touches a piece, and stays compact with it.
-    fn area_beside(&self, terrain: &Snapshot, piece: &Piece) -> Option<AreaId> {
-        let ownership = self.map.read();
+    fn area_beside(&self, map: &AreaMap, terrain: &Snapshot, piece: &Piece) -> Option<AreaId> {
+        let ownership = map.read();
         let around = piece.bounds.grown(1);
         let max_cells = MAX_WIDTH / terrain.grid().voxel_size().min(1.0);
         let suits = |other: &&Piece| {
@@ -188,9 +196,6 @@ impl AreaLoader {
             Some(_) => AreaChange::Grown(id),
             None => AreaChange::Added(members.area.clone(), self.surfaces[piece.surface]),
         });
-        if self.map.is_unused() {
-            self.map.root.grow_to(WorldBox::EMPTY);
-        }
         id
     }
 }

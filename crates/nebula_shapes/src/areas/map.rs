@@ -2,7 +2,7 @@
 
 use super::{Area, AreaId};
 use foldhash::HashMap;
-use nebula_voxel::{BrickCells, Cell, IVec3, RegionBounds, Revision, Snapshot};
+use nebula_voxel::{BrickCells, Cell, IVec3, RegionBounds, Revision, Snapshot, WorldBox};
 use smallvec::SmallVec;
 use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
@@ -11,6 +11,7 @@ const SIDE: i32 = BrickCells::SIDE;
 /// The areas of one terrain in one world. An [`AreaLoader`](super::AreaLoader) writes it between
 /// steps, and contacts read it.
 #[derive(Debug)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub struct AreaMap {
     /// The terrain's own collider, whose version is 0 until there has been another area.
     pub(crate) root: Area,
@@ -18,6 +19,7 @@ pub struct AreaMap {
 }
 
 #[derive(Debug, Default)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Ownership {
     /// By [`brick_of`] their cells.
     pub(super) bricks: HashMap<IVec3, Brick>,
@@ -26,6 +28,7 @@ pub(crate) struct Ownership {
 }
 
 #[derive(Debug)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub(super) enum Brick {
     /// All of its solid cells have the first surface.
     Root,
@@ -35,6 +38,7 @@ pub(super) enum Brick {
 
 /// The exposed cells of one brick that have one surface.
 #[derive(Debug)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Piece {
     pub owner: AreaId,
     pub surface: usize,
@@ -45,6 +49,7 @@ pub(super) struct Piece {
 
 /// How much of the ground in some place is one area's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Share {
     Nothing,
     Part,
@@ -53,6 +58,7 @@ pub(crate) enum Share {
 
 /// An area's cells within a small box, copied out so that contacts need no look-up.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct OwnCells {
     within: RegionBounds,
     /// In the order of [`RegionBounds::cells`].
@@ -97,12 +103,23 @@ impl AreaMap {
         self.root.version() == 0
     }
 
+    pub(super) fn mark_used(&self) {
+        if self.is_unused() {
+            self.root.grow_to(WorldBox::EMPTY);
+        }
+    }
+
     pub(crate) fn read(&self) -> RwLockReadGuard<'_, Ownership> {
         self.ownership.read().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(super) fn write(&self) -> RwLockWriteGuard<'_, Ownership> {
         self.ownership.write().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Notes that every loaded brick is as the terrain has it at this revision of its timeline.
+    pub fn set_current(&self, revision: Revision) {
+        self.write().revision = revision;
     }
 
     /// The memory that it holds.

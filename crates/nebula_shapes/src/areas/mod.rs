@@ -20,6 +20,7 @@ use std::sync::{Mutex, PoisonError};
 
 /// Names an area. No number is used twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub struct AreaId(u64);
 
 impl AreaId {
@@ -29,6 +30,7 @@ impl AreaId {
 
 /// What an area's shape knows of it. It changes in place, because a new shape would wake the bodies on it.
 #[derive(Debug)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub struct Area {
     id: AreaId,
     bounds: Mutex<WorldBox>,
@@ -44,6 +46,12 @@ impl Area {
     /// Its name.
     pub fn id(&self) -> AreaId {
         self.id
+    }
+
+    /// Whether it is the terrain's own collider's.
+    #[inline]
+    pub(crate) fn is_root(&self) -> bool {
+        self.id == AreaId::ROOT
     }
 
     /// A box around its cells.

@@ -49,9 +49,9 @@ pub struct RegionCache {
     bytes: usize,
     budget: usize,
     /// Regions that workers are on and no edit has touched since, and when they were asked for.
-    ordered: HashMap<RegionId, Revision>,
+    requested: HashMap<RegionId, Revision>,
     /// Each job holds a clone.
-    delivered: Arc<Mutex<Vec<(Revision, RegionCollisionData)>>>,
+    finished: Arc<Mutex<Vec<(Revision, RegionCollisionData)>>>,
     faces_generated: usize,
 }
 
@@ -65,8 +65,8 @@ impl RegionCache {
             entries: LruCache::unbounded_with_hasher(RandomState::default()),
             bytes: 0,
             budget,
-            ordered: HashMap::default(),
-            delivered: Arc::default(),
+            requested: HashMap::default(),
+            finished: Arc::default(),
             faces_generated: 0,
         }
     }
@@ -74,7 +74,8 @@ impl RegionCache {
     /// Drops the regions that edits since the last call were in or beside, and returns where those
     /// are. It also takes in what the workers have finished.
     pub fn catch_up(&mut self) -> Vec<RegionSpan> {
-        let (mut stale, grid) = (Vec::new(), self.terrain.grid());
+        let grid = self.terrain.grid();
+        let mut stale = Vec::new();
         if self.revision != self.terrain.revision() {
             self.revision = self.terrain.changes_since(self.revision, |change| {
                 stale.extend(
@@ -83,15 +84,15 @@ impl RegionCache {
             });
         }
         for span in &stale {
-            self.ordered.retain(|&id, _| !span.contains(id));
+            self.requested.retain(|&id, _| !span.contains(id));
             for id in span.among(self.entries.iter().map(|(id, _)| id)) {
                 self.bytes -= self.entries.pop(&id).map_or(0, |data| data.memory_bytes());
             }
         }
-        let delivered =
-            std::mem::take(&mut *self.delivered.lock().unwrap_or_else(PoisonError::into_inner));
-        for (revision, data) in delivered {
-            if self.ordered.get(&data.id) == Some(&revision) {
+        let finished =
+            std::mem::take(&mut *self.finished.lock().unwrap_or_else(PoisonError::into_inner));
+        for (revision, data) in finished {
+            if self.requested.get(&data.id) == Some(&revision) {
                 self.insert(data);
             }
         }
@@ -106,24 +107,25 @@ impl RegionCache {
 
     /// Asks a worker of the Rayon pool to make these regions, unless the workers are behind.
     pub fn prefetch(&mut self, ids: impl IntoIterator<Item = RegionId>) {
-        if Arc::strong_count(&self.delivered) > MAX_JOBS {
+        if Arc::strong_count(&self.finished) > MAX_JOBS {
             return;
         }
-        let is_new = |id: &RegionId| !self.entries.contains(id) && !self.ordered.contains_key(id);
+        let is_new = |id: &RegionId| !self.entries.contains(id) && !self.requested.contains_key(id);
         let mut batch = Vec::from_iter(ids.into_iter().filter(is_new).take(MAX_BATCH));
-        batch.retain(|&id| self.ordered.insert(id, self.revision).is_none());
+        batch.retain(|&id| self.requested.insert(id, self.revision).is_none());
         if batch.is_empty() {
             return;
         }
-        let (terrain, revision, delivered) =
-            (self.terrain.snapshot(), self.revision, self.delivered.clone());
+        let terrain = self.terrain.snapshot();
+        let revision = self.revision;
+        let finished = self.finished.clone();
         rayon::spawn(move || {
             for id in batch {
                 // A source that panics does so again in `get`, on the caller's own thread.
                 if let Ok(data) =
                     catch_unwind(AssertUnwindSafe(|| RegionCollisionData::new(&terrain, id)))
                 {
-                    delivered.lock().unwrap_or_else(PoisonError::into_inner).push((revision, data));
+                    finished.lock().unwrap_or_else(PoisonError::into_inner).push((revision, data));
                 }
             }
         });
@@ -146,7 +148,7 @@ impl RegionCache {
 
     fn insert(&mut self, data: RegionCollisionData) -> Arc<RegionCollisionData> {
         let data = Arc::new(data);
-        self.ordered.remove(&data.id);
+        self.requested.remove(&data.id);
         self.faces_generated += data.faces.len();
         self.bytes += data.memory_bytes();
         self.entries.put(data.id, data.clone());

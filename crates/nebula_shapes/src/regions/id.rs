@@ -5,6 +5,7 @@ use nebula_voxel::{Cell, Grid, IVec3, RegionBounds, WorldBox};
 /// A cube of cells that starts at a multiple of its side. If that is a power of two, it is a cell of
 /// the octree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub struct RegionId {
     index: [i32; 3],
     side: i32,
@@ -42,6 +43,7 @@ impl RegionId {
 
 /// A box of regions of one size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub struct RegionSpan {
     indices: RegionBounds,
     side: i32,

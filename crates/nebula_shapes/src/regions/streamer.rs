@@ -13,6 +13,7 @@ const MAX_PREFETCH: usize = 108;
 
 /// How a [`RegionStreamer`] loads ground.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub struct RegionSettings {
     /// The width of a region, in cells. It must be that of the store's cache.
     pub side: i32,
@@ -72,6 +73,7 @@ impl SweptBounds {
 /// The regions that one body brings in at one time are a cluster. It gains no others, so a passing
 /// body never changes the ground under a resting one.
 #[derive(Debug)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub struct RegionStreamer {
     settings: RegionSettings,
     tracker: ActiveRegionTracker,
@@ -87,6 +89,7 @@ pub struct RegionStreamer {
 }
 
 #[derive(Debug)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 struct Cluster {
     regions: Vec<RegionId>,
     /// The step at which it may go, unless a body has come back.
@@ -108,14 +111,24 @@ impl RegionStreamer {
         }
     }
 
+    /// Starts afresh. The host removes all the colliders.
+    pub fn clear(&mut self) {
+        *self = Self::new(&self.tracker.grid, self.settings);
+    }
+
     /// Rebuilds the clusters that edits since the last call were in or beside, and returns where those edits were.
     pub fn rebuild_edited(&mut self, store: &mut impl RegionStore) -> Vec<RegionSpan> {
         let edited = store.cache().catch_up();
+        self.rebuild(store, &edited);
+        edited
+    }
+
+    /// The same, for a host that has already [caught its cache up](RegionCache::catch_up).
+    pub fn rebuild(&mut self, store: &mut impl RegionStore, edited: &[RegionSpan]) {
         let stale = edited.iter().flat_map(|span| span.among(self.owners.keys()));
         for cluster in BTreeSet::from_iter(stale.filter_map(|id| self.owners.get(&id))) {
             store.build(*cluster, &self.clusters[cluster].regions);
         }
-        edited
     }
 
     /// Whether a body is new, has left its margin, or has been [expired](Self::expire).

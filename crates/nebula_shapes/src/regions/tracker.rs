@@ -23,20 +23,22 @@ pub struct TooManyRegions;
 /// Follows each body on its own, so that nothing between two distant ones becomes active. A body has
 /// a margin to move in, and costs one comparison until it leaves it.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub struct ActiveRegionTracker {
-    grid: Grid,
+    pub(super) grid: Grid,
     side: i32,
     radius: f64,
     /// By body.
-    leases: Vec<Lease>,
+    bodies: Vec<TrackedBody>,
     /// How many bodies are near each active region.
     active: HashMap<RegionId, u32>,
 }
 
 #[derive(Clone, Debug, Default)]
-struct Lease {
-    /// Where the body may be without a new look.
-    room: Option<WorldBox>,
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
+struct TrackedBody {
+    /// Where the body may be before its regions are found again.
+    fat_bounds: Option<WorldBox>,
     spans: Spans,
 }
 
@@ -46,17 +48,14 @@ impl ActiveRegionTracker {
 
     /// Keeps the regions, `side` cells wide, within `radius` metres of each body active.
     pub fn new(grid: &Grid, side: i32, radius: f64) -> Self {
-        Self { grid: grid.clone(), side, radius, leases: Vec::new(), active: HashMap::default() }
+        Self { grid: grid.clone(), side, radius, bodies: Vec::new(), active: HashMap::default() }
     }
 
     /// Whether a body with these bounds has left its margin, or is new. Bodies are numbered from 0.
     #[inline]
     pub fn needs_rebuild(&self, body: usize, bounds: &WorldBox) -> bool {
-        !self
-            .leases
-            .get(body)
-            .and_then(|lease| lease.room)
-            .is_some_and(|room| room.contains(bounds))
+        let fat_bounds = self.bodies.get(body).and_then(|tracked| tracked.fat_bounds);
+        fat_bounds.is_none_or(|fat_bounds| !fat_bounds.contains(bounds))
     }
 
     /// Puts a body's margin around `bounds`, and tells of each region that this changes.
@@ -67,25 +66,26 @@ impl ActiveRegionTracker {
         &mut self,
         body: usize,
         bounds: &WorldBox,
-        tell: impl FnMut(Interest),
+        notify: impl FnMut(Interest),
     ) -> Result<(), TooManyRegions> {
-        let room = bounds.grown(
-            self.radius.clamp(self.grid.voxel_size(), self.width().max(self.grid.voxel_size()))
-                / 4.0,
-        );
-        let spans = self.spans_around(&room)?;
-        self.replace(body, Lease { room: Some(room), spans }, tell);
+        let cell = self.grid.voxel_size();
+        let margin = self.radius.clamp(cell, self.width().max(cell)) / 4.0;
+        let fat_bounds = bounds.grown(margin);
+        let spans = self.spans_around(&fat_bounds)?;
+        self.replace(body, TrackedBody { fat_bounds: Some(fat_bounds), spans }, notify);
         Ok(())
     }
 
     /// Lets go of a body's regions.
-    pub fn forget(&mut self, body: usize, tell: impl FnMut(Interest)) {
-        self.replace(body, Lease::default(), tell);
+    pub fn forget(&mut self, body: usize, notify: impl FnMut(Interest)) {
+        self.replace(body, TrackedBody::default(), notify);
     }
 
     /// Takes away a body's margin, so that it [needs a rebuild](Self::needs_rebuild).
     pub fn expire(&mut self, body: usize) {
-        self.leases.get_mut(body).into_iter().for_each(|lease| lease.room = None);
+        if let Some(tracked) = self.bodies.get_mut(body) {
+            tracked.fat_bounds = None;
+        }
     }
 
     /// Whether a body is near a region.
@@ -95,12 +95,13 @@ impl ActiveRegionTracker {
 
     /// The regions that a body would add after a move, of which no more than two regions' width counts.
     pub fn ahead(&self, body: usize, motion: DVec3) -> impl Iterator<Item = RegionId> {
-        let lease = self.leases.get(body);
-        let then = lease
-            .and_then(|lease| lease.room)
-            .map(|room| room.swept(motion.clamp_length_max(2.0 * self.width())));
-        let spans = then.and_then(|room| self.spans_around(&room).ok()).unwrap_or_default();
-        let is_own = move |id| lease.is_some_and(|lease| holds(&lease.spans, id));
+        let tracked = self.bodies.get(body);
+        let then = tracked
+            .and_then(|tracked| tracked.fat_bounds)
+            .map(|fat_bounds| fat_bounds.swept(motion.clamp_length_max(2.0 * self.width())));
+        let spans =
+            then.and_then(|fat_bounds| self.spans_around(&fat_bounds).ok()).unwrap_or_default();
+        let is_own = move |id| tracked.is_some_and(|tracked| holds(&tracked.spans, id));
         spans
             .into_iter()
             .flat_map(RegionSpan::ids)
@@ -111,20 +112,20 @@ impl ActiveRegionTracker {
         f64::from(self.side) * self.grid.voxel_size()
     }
 
-    fn spans_around(&self, room: &WorldBox) -> Result<Spans, TooManyRegions> {
-        let cells = self.grid.regions_around(&room.grown(self.radius));
+    fn spans_around(&self, fat_bounds: &WorldBox) -> Result<Spans, TooManyRegions> {
+        let cells = self.grid.regions_around(&fat_bounds.grown(self.radius));
         let spans =
             Spans::from_iter(cells.iter().map(|cells| RegionSpan::around(cells, self.side)));
         let count: f64 = spans.iter().map(RegionSpan::count).sum();
         if count <= Self::MAX_REGIONS as f64 { Ok(spans) } else { Err(TooManyRegions) }
     }
 
-    fn replace(&mut self, body: usize, new: Lease, mut tell: impl FnMut(Interest)) {
-        if self.leases.len() <= body {
-            self.leases.resize(body + 1, Lease::default());
+    fn replace(&mut self, body: usize, new: TrackedBody, mut notify: impl FnMut(Interest)) {
+        if self.bodies.len() <= body {
+            self.bodies.resize(body + 1, TrackedBody::default());
         }
-        let old = std::mem::replace(&mut self.leases[body], new);
-        let (old, new) = (&old.spans, &self.leases[body].spans);
+        let old = std::mem::replace(&mut self.bodies[body], new);
+        let (old, new) = (&old.spans, &self.bodies[body].spans);
         if old == new {
             return;
         }
@@ -132,13 +133,13 @@ impl ActiveRegionTracker {
             let count = self.active.entry(id).or_default();
             *count += 1;
             if *count == 1 {
-                tell(Interest::Gained(id));
+                notify(Interest::Gained(id));
             }
         }
         for id in old.iter().flat_map(|span| span.ids()).filter(|&id| !holds(new, id)) {
             if *self.active.entry(id).and_modify(|count| *count -= 1).or_default() == 0 {
                 self.active.remove(&id);
-                tell(Interest::Lost(id));
+                notify(Interest::Lost(id));
             }
         }
     }

@@ -21,6 +21,7 @@ pub(super) struct Evidence {
 }
 
 #[derive(Clone)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct BurialWatch {
     allowance: Allowance,
     sinking: Sinking,
@@ -84,7 +85,7 @@ impl BurialWatch {
     fn is_beyond_contacts(&self, input: &ContactInput, evidence: Evidence) -> bool {
         // An area's pair is new whenever a body comes onto it, so it cannot tell an arrival.
         let is_new_here = evidence.reading == Reading::Arrived || self.is_buried();
-        let is_placed = is_new_here && input.terrain.is_primary() && !is_soft(input.shape);
+        let is_placed = is_new_here && input.area.is_root() && !is_soft(input.shape);
         let slop = self.allowance.slop(is_placed);
         if evidence.overlap <= slop {
             return evidence.is_below_cells;
@@ -100,6 +101,7 @@ impl BurialWatch {
 /// Watches an overlap that is past a body's allowance. The solver can lose a thin body that spins fast,
 /// since a push on it only turns it.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 struct Sinking {
     overlap: f64,
     /// Steps in a row in which it has grown.

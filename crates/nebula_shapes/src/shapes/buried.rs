@@ -34,6 +34,7 @@ pub enum Burial {
 
 /// How far a shape can sink without being buried, in metres.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Allowance(f64);
 
 impl Allowance {

@@ -10,6 +10,7 @@ use crate::rescue::MAX_STEP;
 use nebula_voxel::DVec3;
 
 #[derive(Clone)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Cage {
     /// Where the body fits it.
     goal: Placement,

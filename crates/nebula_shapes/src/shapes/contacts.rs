@@ -17,17 +17,15 @@ use smallvec::SmallVec;
 
 /// What one step's contacts leave for the next.
 #[derive(Clone)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct ContactState<B> {
     burial: BurialWatch,
     neighbourhood: Neighbourhood<B>,
 }
 
 impl<B: Block> ContactState<B> {
-    pub fn new(ContactInput { terrain, shape, .. }: &ContactInput) -> Self {
-        Self {
-            burial: BurialWatch::new(*shape),
-            neighbourhood: Neighbourhood::new(terrain.new_account()),
-        }
+    pub fn new(ContactInput { shape, .. }: &ContactInput) -> Self {
+        Self { burial: BurialWatch::new(*shape), neighbourhood: Neighbourhood::new() }
     }
 
     /// Finds the points of the body that are within the prediction distance of the terrain.

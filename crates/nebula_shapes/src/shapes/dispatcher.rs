@@ -15,7 +15,7 @@ use super::parry::shape::Shape;
 use super::placement::Placement;
 use super::proximity::{self, Nearest};
 use super::rigid_motion::RigidMotion;
-use super::{TerrainShape, on_blocks};
+use super::{GroundShape, TerrainShape, on_blocks};
 use nebula_voxel::{DVec3, Snapshot};
 
 /// Handles every pair of a [`TerrainShape`] and a shape with convex parts, in either order, and
@@ -30,32 +30,36 @@ struct QueryPair<'a> {
     body_first: bool,
 }
 
-/// The terrain, the other shape, and whether the other is first.
+/// The ground, the other shape, and whether the other is first.
 #[inline]
 fn sort<'a>(
     g1: &'a dyn Shape,
     g2: &'a dyn Shape,
-) -> Result<(&'a TerrainShape, &'a dyn Shape, bool), Unsupported> {
-    match g1.as_shape() {
-        Some(terrain) => Ok((terrain, g2, false)),
-        None => Ok((g2.as_shape().ok_or(Unsupported)?, g1, true)),
+) -> Result<(GroundShape<'a>, &'a dyn Shape, bool), Unsupported> {
+    match GroundShape::of(g1) {
+        Some(ground) => Ok((ground, g2, false)),
+        None => Ok((GroundShape::of(g2).ok_or(Unsupported)?, g1, true)),
     }
 }
 
 impl<'a> QueryPair<'a> {
+    /// `None` if the ground is a shape that leaves queries to another.
     #[inline]
-    fn new(pos12: &Pose, g1: &'a dyn Shape, g2: &'a dyn Shape) -> Result<Self, Unsupported> {
-        let (shape, other, body_first) = sort(g1, g2)?;
-        let body = Body::new(other, Placement::of_body(pos12, body_first, shape.origin().0))
-            .ok_or(Unsupported)?;
-        Ok(Self { shape, body, body_first })
+    fn new(
+        pos12: &Pose,
+        g1: &'a dyn Shape,
+        g2: &'a dyn Shape,
+    ) -> Result<Option<Self>, Unsupported> {
+        let (GroundShape::Whole(shape), other, body_first) = sort(g1, g2)? else { return Ok(None) };
+        let placement = Placement::of_body(pos12, body_first, shape.origin().0);
+        let body = Body::new(other, placement).ok_or(Unsupported)?;
+        Ok(Some(Self { shape, body, body_first }))
     }
 
-    /// `None` if another shape answers for it, or the body is too large to test.
+    /// `None` if the body is too large to test.
     fn terrain(&self) -> Option<impl std::ops::Deref<Target = Snapshot>> {
         let terrain = self.shape.terrain();
-        (self.shape.is_primary() && terrain.grid().can_test(&self.body.bounds))
-            .then(|| terrain.view())
+        terrain.grid().can_test(&self.body.bounds).then(|| terrain.view())
     }
 
     /// `nearest` in the spaces and the order of the two shapes, with the body at `placement`.
@@ -111,7 +115,9 @@ impl QueryDispatcher for TerrainDispatcher {
         g1: &dyn Shape,
         g2: &dyn Shape,
     ) -> Result<ShapeIntersection, Unsupported> {
-        let pair = QueryPair::new(pos12, g1, g2)?;
+        let Some(pair) = QueryPair::new(pos12, g1, g2)? else {
+            return Ok(ShapeIntersection::new(false));
+        };
         let part = pair.terrain().and_then(|terrain| {
             on_blocks!(terrain.grid(), proximity::overlapping_part(&terrain, &pair.body))
         });
@@ -125,7 +131,7 @@ impl QueryDispatcher for TerrainDispatcher {
         g1: &dyn Shape,
         g2: &dyn Shape,
     ) -> Result<ShapeDistance, Unsupported> {
-        Ok(match QueryPair::new(pos12, g1, g2)?.nearest(Real::MAX) {
+        Ok(match QueryPair::new(pos12, g1, g2)?.and_then(|pair| pair.nearest(Real::MAX)) {
             Some(found) => ShapeDistance::new(found.dist.max(0.0))
                 .with_subshapes(found.subshape1, found.subshape2),
             None => ShapeDistance::new(Real::MAX),
@@ -139,7 +145,7 @@ impl QueryDispatcher for TerrainDispatcher {
         g2: &dyn Shape,
         prediction: Real,
     ) -> Result<Option<Contact>, Unsupported> {
-        Ok(QueryPair::new(pos12, g1, g2)?.nearest(prediction))
+        Ok(QueryPair::new(pos12, g1, g2)?.and_then(|pair| pair.nearest(prediction)))
     }
 
     fn closest_points(
@@ -149,7 +155,7 @@ impl QueryDispatcher for TerrainDispatcher {
         g2: &dyn Shape,
         max_distance: Real,
     ) -> Result<ClosestPoints, Unsupported> {
-        Ok(match QueryPair::new(pos12, g1, g2)?.nearest(max_distance) {
+        Ok(match QueryPair::new(pos12, g1, g2)?.and_then(|pair| pair.nearest(max_distance)) {
             Some(found) if found.dist > 0.0 => {
                 ClosestPoints::WithinMargin(found.point1, found.point2)
             }
@@ -166,7 +172,7 @@ impl QueryDispatcher for TerrainDispatcher {
         g2: &dyn Shape,
         options: ShapeCastOptions,
     ) -> Result<Option<ShapeCastHit>, Unsupported> {
-        let pair = QueryPair::new(pos12, g1, g2)?;
+        let Some(pair) = QueryPair::new(pos12, g1, g2)? else { return Ok(None) };
         let placement = pair.body.placement;
         let velocity =
             if pair.body_first { placement.rotation * -wide(velocity12) } else { wide(velocity12) };
@@ -194,7 +200,7 @@ impl QueryDispatcher for TerrainDispatcher {
         end_time: Real,
         stop_at_penetration: bool,
     ) -> Result<Option<ShapeCastHit>, Unsupported> {
-        let (shape, other, body_first) = sort(g1, g2)?;
+        let (GroundShape::Whole(shape), other, body_first) = sort(g1, g2)? else { return Ok(None) };
         let (ground, mover) = if body_first { (motion2, motion1) } else { (motion1, motion2) };
         let [ground, mover] = [ground, mover].map(|motion| RigidMotion::new(motion, start_time));
         let to_world = ground.start.inverse().translated(shape.origin().0);
@@ -228,8 +234,13 @@ impl<M: Default, C: Default + Copy> PersistentQueryDispatcher<M, C> for TerrainD
         manifolds: &mut Vec<ContactManifold<M, C>>,
         workspace: &mut Option<ContactManifoldsWorkspace>,
     ) -> Result<(), Unsupported> {
-        let (terrain, shape, body_first) = sort(g1, g2)?;
-        let pair = ContactPair { terrain, shape, pos12, body_first };
+        let (ground, shape, body_first) = sort(g1, g2)?;
+        let (terrain, area) = match ground {
+            GroundShape::Whole(terrain) => (terrain, &terrain.areas().root),
+            GroundShape::Area(part) => (&part.terrain, &*part.area),
+            GroundShape::Rays(_) | GroundShape::Footing(_) => return Ok(()),
+        };
+        let pair = ContactPair { terrain, area, shape, pos12, body_first };
         update_manifolds(pair, prediction, manifolds, workspace)
     }
 

@@ -2,6 +2,7 @@
 //! in world metres.
 
 mod any_core;
+mod area_shape;
 mod body;
 mod burial_watch;
 mod buried;
@@ -15,12 +16,17 @@ mod contacts;
 pub mod convert;
 mod curvature;
 mod dispatcher;
+mod footing_shape;
+mod ground_shape;
 mod manifolds;
 mod neighbourhood;
+#[cfg(feature = "rollback")]
+mod packed_cache;
 mod pair_cache;
 mod part;
 mod placement;
 mod proximity;
+mod ray_shape;
 mod reduction;
 mod rigid_motion;
 mod rim;
@@ -39,7 +45,14 @@ pub use dispatcher::TerrainDispatcher;
 pub use terrain_shape::TerrainShape;
 pub use triangles::face_to_triangles;
 #[doc(hidden)]
-pub use triangles::{mesh_bytes, stock_mesh};
+pub use {
+    area_shape::AreaShape,
+    footing_shape::FootingShape,
+    ground_shape::GroundShape,
+    ray_shape::RayShape,
+    terrain_shape::SharedState,
+    triangles::{mesh_bytes, stock_mesh},
+};
 
 /// Calls a function that is generic over the kind of block, with the kind that suits a grid.
 macro_rules! on_blocks {

@@ -4,9 +4,9 @@ use super::contact_input::ContactInput;
 use super::placement::Placement;
 use super::tolerance::{FLUSH, SURFACE_OVERLAP};
 use crate::areas::{OwnCells, Share};
-use crate::ledger::Account;
+use crate::ledger::CountedBytes;
 use nebula_voxel::convex::{Block, Convex, Plane};
-use nebula_voxel::{DVec3, Phase, RegionBounds, Revision, Terrain, WorldBox};
+use nebula_voxel::{DVec3, Phase, RegionBounds, Revision, Timeline, WorldBox};
 use smallvec::SmallVec;
 
 /// How far a body may stray before its blocks are read again, as a share of its width. More means
@@ -17,6 +17,7 @@ const MARGIN: f64 = 0.15;
 const WIDE_BODY: f64 = 16.0;
 
 #[derive(Clone, Copy)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Neighbour<B> {
     pub block: B,
     /// A plane with the block behind it, which last parted it from the body. While the body stays
@@ -26,6 +27,7 @@ pub(super) struct Neighbour<B> {
 }
 
 #[derive(Clone)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Neighbourhood<B> {
     /// The solid in here is all known, unless there is a `pose_bound`.
     fat: FatBounds,
@@ -41,7 +43,8 @@ pub(super) struct Neighbourhood<B> {
     pub own_cells: Option<OwnCells>,
     /// Of the pair's area, when the share was found. `None` if it holds for one step only.
     area_version: Option<u32>,
-    account: Account,
+    #[cfg_attr(feature = "rollback", serde(skip))]
+    memory: CountedBytes,
 }
 
 /// What became of the blocks as a body was followed.
@@ -56,6 +59,7 @@ pub(super) enum Reading {
 /// The room that a body has before its blocks are read again: what lies in both a box and a ball. A box alone would take in several times the cells where the
 /// grid is askew to the axes.
 #[derive(Clone, Copy)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 struct FatBounds {
     bounds: WorldBox,
     /// Of the ball, which shares the box's middle. `None` on an aligned grid.
@@ -66,7 +70,7 @@ impl FatBounds {
     /// The part in which the pair may have contacts.
     fn near_area(self, ContactInput { terrain: shape, area, .. }: &ContactInput) -> Self {
         let voxel_size = shape.terrain().grid().voxel_size();
-        if shape.is_primary() || self.bounds.size().max_element() < WIDE_BODY * voxel_size {
+        if area.is_root() || self.bounds.size().max_element() < WIDE_BODY * voxel_size {
             return self;
         }
         let near = self.bounds.intersection(&area.bounds().grown(2.0 * voxel_size));
@@ -97,6 +101,7 @@ impl Convex for FatBounds {
 
 /// How far a body may move and turn before a block that was left out could touch it.
 #[derive(Clone)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 struct PoseBound {
     placement: Placement,
     /// The farthest that the body reaches from its own origin.
@@ -116,7 +121,7 @@ impl PoseBound {
 }
 
 impl<B: Block> Neighbourhood<B> {
-    pub fn new(account: Account) -> Self {
+    pub fn new() -> Self {
         let fat = FatBounds { bounds: WorldBox::EMPTY, radius: None };
         Self {
             fat,
@@ -127,7 +132,7 @@ impl<B: Block> Neighbourhood<B> {
             share: Share::All,
             own_cells: None,
             area_version: None,
-            account,
+            memory: CountedBytes::default(),
         }
     }
 
@@ -142,7 +147,7 @@ impl<B: Block> Neighbourhood<B> {
         is_buried: bool,
     ) -> Reading {
         let ContactInput { terrain, area, placement, prediction, .. } = *input;
-        let terrain = terrain.terrain();
+        let terrain = terrain.timeline();
         let is_current = self.fat.holds(bounds, &radius, prediction)
             && self.area_version == Some(area.version())
             && self
@@ -159,7 +164,7 @@ impl<B: Block> Neighbourhood<B> {
     }
 
     /// Returns whether the edits since the last reading all missed the fat bounds.
-    fn catch_up(&mut self, terrain: &Terrain) -> bool {
+    fn catch_up(&mut self, terrain: &Timeline) -> bool {
         let since = std::mem::replace(&mut self.revision, terrain.revision());
         !terrain.may_have_changed(since, &self.fat.bounds)
     }
@@ -179,11 +184,11 @@ impl<B: Block> Neighbourhood<B> {
         let within = bounds.grown(reach);
         self.fat =
             FatBounds { bounds: within, radius: (!grid.is_aligned()).then_some(radius + reach) };
-        self.revision = terrain.revision();
+        self.revision = input.terrain.timeline().revision();
         self.is_below_cells = grid.is_below_cells(bounds.center());
         let fat = self.fat.near_area(input);
         self.find_share(input, &fat);
-        if self.share != Share::Nothing || may_be_buried && input.terrain.is_primary() {
+        if self.share != Share::Nothing || may_be_buried && input.area.is_root() {
             self.read_blocks(input, &fat, reach);
         }
         if let Some([cells]) = grid.is_aligned().then(|| grid.regions_around(&within)).as_deref() {
@@ -205,7 +210,7 @@ impl<B: Block> Neighbourhood<B> {
         let terrain = shape.terrain();
         let ownership = shape.areas().read();
         let is_outdated = ownership.revision != self.revision
-            && terrain.may_have_changed(ownership.revision, &self.fat.bounds);
+            && shape.timeline().may_have_changed(ownership.revision, &self.fat.bounds);
         let boxes = terrain.grid().regions_around(fat);
         let (share, is_known) = ownership.share(area.id(), &boxes);
         self.own_cells = match (share, &boxes[..]) {
@@ -213,7 +218,7 @@ impl<B: Block> Neighbourhood<B> {
             _ => None,
         };
         // Until `update` has seen an edit, the terrain's own collider stands in for every area there.
-        if !(is_outdated && shape.is_primary()) {
+        if !(is_outdated && area.is_root()) {
             self.share = share;
         }
         if is_outdated || !is_known {
@@ -238,7 +243,8 @@ impl<B: Block> Neighbourhood<B> {
             reach
         });
         let spilled = if self.neighbours.spilled() { self.neighbours.capacity() } else { 0 };
-        self.account.set(size_of::<Self>() + spilled * size_of::<Neighbour<B>>());
+        let bytes = size_of::<Self>() + spilled * size_of::<Neighbour<B>>();
+        self.memory.set(input.terrain.pair_byte_counter(), bytes);
         self.pose_bound = is_partial.then(|| {
             let radius = body.bounds.reach_from(body.placement.translation);
             Box::new(PoseBound { placement: body.placement, radius, reach })

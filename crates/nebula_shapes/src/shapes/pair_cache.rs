@@ -7,6 +7,8 @@ use super::contacts::ContactState;
 use super::convert::wide_real;
 use super::manifolds::{Frames, ManifoldWriter};
 use super::on_blocks;
+#[cfg(feature = "rollback")]
+use super::packed_cache::PackedCache;
 use super::parry::math::{Pose, Real};
 use super::parry::query::{
     ContactManifold, ContactManifoldsWorkspace, TypedWorkspaceData, Unsupported, WorkspaceData,
@@ -14,19 +16,48 @@ use super::parry::query::{
 use super::parry::shape::Shape;
 use super::placement::Placement;
 use super::tolerance::SLOP;
+use crate::areas::Area;
 use nebula_voxel::convex::Block;
 use nebula_voxel::{DVec3, WorldBox};
 
 /// Rapier needs a pair with several manifolds to have a workspace, or its solver graph goes stale.
 #[derive(Clone)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct PairCache<B> {
     /// Where the body was when the manifolds were written.
     placement: Placement,
     tight_bounds: Option<Box<WorldBox>>,
     state: ContactState<B>,
+    #[cfg(feature = "rollback")]
+    #[serde(skip)]
+    packed: PackedCache,
+}
+
+impl<B: Block> PairCache<B> {
+    /// The cache of a pair that has none yet: the one that a checkpoint left in `workspace`, or a new one.
+    #[cfg_attr(not(feature = "rollback"), expect(unused_variables))]
+    fn new(input: &ContactInput, workspace: &Option<ContactManifoldsWorkspace>) -> Self {
+        #[cfg(feature = "rollback")]
+        if let Some(restored) = workspace.as_ref().and_then(PackedCache::unpack) {
+            return restored;
+        }
+        Self {
+            placement: *input.placement,
+            tight_bounds: tight_bounds(input.shape).map(Box::new),
+            state: ContactState::new(input),
+            #[cfg(feature = "rollback")]
+            packed: PackedCache::default(),
+        }
+    }
 }
 
 impl<B: Block> WorkspaceData for PairCache<B> {
+    #[cfg(feature = "rollback")]
+    fn as_typed_workspace_data(&self) -> TypedWorkspaceData<'_> {
+        self.packed.get(self)
+    }
+
+    #[cfg(not(feature = "rollback"))]
     fn as_typed_workspace_data(&self) -> TypedWorkspaceData<'_> {
         TypedWorkspaceData::Custom
     }
@@ -39,6 +70,8 @@ impl<B: Block> WorkspaceData for PairCache<B> {
 /// A terrain and a body, as Parry gives them.
 pub(super) struct ContactPair<'a> {
     pub terrain: &'a TerrainShape,
+    /// The cells of it that the pair is for.
+    pub area: &'a Area,
     pub shape: &'a dyn Shape,
     /// The pose of the second in the first.
     pub pos12: &'a Pose,
@@ -48,12 +81,11 @@ pub(super) struct ContactPair<'a> {
 /// Replaces a pair's manifolds.
 #[inline]
 pub(super) fn update_manifolds<M: Default, C: Default + Copy>(
-    ContactPair { terrain, shape, pos12, body_first }: ContactPair,
+    ContactPair { terrain, area, shape, pos12, body_first }: ContactPair,
     prediction: Real,
     manifolds: &mut Vec<ContactManifold<M, C>>,
     workspace: &mut Option<ContactManifoldsWorkspace>,
 ) -> Result<(), Unsupported> {
-    let Some(area) = terrain.own_area() else { return Ok(()) };
     let input = ContactInput {
         terrain,
         area,
@@ -73,14 +105,14 @@ fn update<B: Block, M: Default, C: Default + Copy>(
     manifolds: &mut Vec<ContactManifold<M, C>>,
     workspace: &mut Option<ContactManifoldsWorkspace>,
 ) -> Result<(), Unsupported> {
-    let ContactInput { terrain, shape, placement, .. } = input;
+    let ContactInput { terrain, placement, .. } = input;
     let Some(cache) = workspace.as_mut().and_then(|held| held.0.downcast_mut::<PairCache<B>>())
     else {
-        let tight_bounds = tight_bounds(shape).map(Box::new);
-        let state = ContactState::new(&input);
-        *workspace = Some(PairCache::<B> { placement: *placement, tight_bounds, state }.into());
+        *workspace = Some(PairCache::<B>::new(&input, workspace).into());
         return update::<B, M, C>(input, body_first, manifolds, workspace);
     };
+    #[cfg(feature = "rollback")]
+    cache.packed.clear();
     let last = std::mem::replace(&mut cache.placement, *placement);
     let travel = placement.translation - last.translation;
     let forecast = (manifolds.len() > 1).then(|| rocking_forecast(&last, placement)).flatten();

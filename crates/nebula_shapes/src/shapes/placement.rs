@@ -7,6 +7,7 @@ use nebula_voxel::{DVec3, WorldBox};
 
 /// Takes a shape's own coordinates to the world's.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Placement {
     pub rotation: DMat3,
     pub translation: DVec3,

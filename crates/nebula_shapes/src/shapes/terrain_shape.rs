@@ -3,36 +3,20 @@
 use super::body::{Body, tight_bounds};
 use super::buried::{self, Allowance, Burial};
 use super::convert::{narrow, narrow_box, narrow_real, wide, wide_real};
-use super::parry::bounding_volume::{Aabb, BoundingSphere, BoundingVolume};
-use super::parry::mass_properties::MassProperties;
+use super::ground_shape::{fixed_custom_shape, nowhere};
+use super::parry::bounding_volume::Aabb;
 use super::parry::math::{Pose, Real, Vector};
 use super::parry::query::{PointProjection, PointQuery, Ray, RayCast, RayIntersection};
-use super::parry::shape::{CompositeShape, FeatureId, Shape, ShapeType, TypedShape};
+use super::parry::shape::{FeatureId, Shape};
 use super::placement::Placement;
-use super::tolerance::SURFACE_OVERLAP;
-use super::{VoxelTerrainCollider, on_blocks, proximity};
-use crate::areas::{Area, AreaMap};
-use crate::ledger::{Account, Ledger};
+use super::{on_blocks, proximity};
+use crate::areas::AreaMap;
+use crate::ledger::ByteCounter;
 use crate::rescue::{Rescues, ShapeKey};
-use nebula_voxel::{DVec3, Phase, Terrain, WorldPoint};
+use nebula_voxel::{DVec3, Phase, Terrain, Timeline, WorldPoint};
 use smallvec::SmallVec;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-
-/// With this lever arm, in metres, Rapier reuses contacts until a body turns by a tenth of a degree:
-/// while it rests or slides, but not while it rolls, when stale contacts would make it bob.
-const REUSE_ARM: Real = 30.0;
-
-/// What a shape answers.
-#[derive(Clone, Debug)]
-enum Role {
-    /// Every query, and the contacts that are no area's.
-    Primary,
-    /// Contacts on its own cells.
-    Area(Arc<Area>),
-    RaysAndPoints,
-    Footing(Arc<VoxelTerrainCollider>),
-}
 
 /// A whole terrain as a shape. It follows the terrain's edits and stores no geometry.
 ///
@@ -40,61 +24,72 @@ enum Role {
 /// [`TerrainDispatcher`](super::TerrainDispatcher).
 #[derive(Clone, Debug)]
 pub struct TerrainShape {
-    terrain: Terrain,
+    timeline: Timeline,
     origin: WorldPoint,
-    role: Role,
-    is_first_in_pairs: bool,
-    pair_bytes: Ledger,
-    has_met_untestable: Arc<AtomicBool>,
-    areas: Arc<AreaMap>,
-    rescues: Arc<Rescues>,
+    /// What `compute_local_aabb` gives in place of its true bounds.
+    false_local_aabb: Option<Aabb>,
+    pair_bytes: ByteCounter,
+    shared: Arc<SharedState>,
+}
+
+/// What the contacts of a [`TerrainShape`] and its clones share with the world's `update`.
+#[derive(Debug, Default)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
+pub struct SharedState {
+    areas: AreaMap,
+    rescues: Rescues,
+    has_met_untestable: AtomicBool,
 }
 
 impl TerrainShape {
     /// The shape whose own origin lies at `origin` in the terrain's world.
     pub fn new(terrain: Terrain, origin: WorldPoint) -> Self {
         Self {
-            terrain,
+            timeline: Timeline::new(terrain),
             origin,
-            role: Role::Primary,
-            is_first_in_pairs: false,
-            pair_bytes: Ledger::default(),
-            has_met_untestable: Arc::default(),
-            areas: Arc::default(),
-            rescues: Arc::default(),
+            false_local_aabb: None,
+            pair_bytes: ByteCounter::default(),
+            shared: Arc::default(),
         }
     }
 
-    /// This shape, letting Rapier reuse the contacts of resting bodies. That is right only for a
-    /// collider that is first in all its pairs, as one with the lowest index is.
-    ///
-    /// Its `compute_local_aabb` is a small box; `compute_aabb` is true. Rapier reads the former only
-    /// as a lever arm when it decides whether a pair has moved enough to need new contacts, and an
-    /// arm as long as the world makes the slightest tremor count. The second of a pair needs its
-    /// true arm, since it is what turns.
+    /// This shape, with `aabb` for its `compute_local_aabb`. Its `compute_aabb` stays true.
     #[doc(hidden)]
-    pub fn first_in_pairs(&self) -> Self {
-        Self { is_first_in_pairs: true, ..self.clone() }
+    pub fn with_false_local_aabb(&self, aabb: Aabb) -> Self {
+        Self { false_local_aabb: Some(aabb), ..self.clone() }
     }
 
-    /// The shape that makes the contacts on one of its [areas](Self::areas), with its origin at `anchor`.
+    /// What a checkpoint must keep of it, besides its timeline and origin.
     #[doc(hidden)]
-    pub fn area(&self, area: Arc<Area>, anchor: WorldPoint) -> Self {
-        Self { role: Role::Area(area), origin: anchor, is_first_in_pairs: false, ..self.clone() }
+    pub fn shared_state(&self) -> &SharedState {
+        &self.shared
+    }
+
+    /// The shape that a checkpoint had.
+    #[doc(hidden)]
+    pub fn restored(&self, timeline: Timeline, origin: WorldPoint, shared: SharedState) -> Self {
+        Self { timeline, origin, shared: Arc::new(shared), ..self.clone() }
+    }
+
+    /// The revisions that its contacts go by.
+    #[doc(hidden)]
+    #[inline]
+    pub fn timeline(&self) -> &Timeline {
+        &self.timeline
     }
 
     /// Which cells this shape, and its clones, leave to areas.
     #[doc(hidden)]
     #[inline]
-    pub fn areas(&self) -> &Arc<AreaMap> {
-        &self.areas
+    pub fn areas(&self) -> &AreaMap {
+        &self.shared.areas
     }
 
     /// The shapes that this one, and its clones, have found buried.
     #[doc(hidden)]
     #[inline]
     pub fn rescues(&self) -> &Rescues {
-        &self.rescues
+        &self.shared.rescues
     }
 
     /// What a shape at a pose in this one's space is known by in [`Self::rescues`].
@@ -106,32 +101,17 @@ impl TerrainShape {
     /// The push that is planned for a buried shape.
     #[inline]
     pub(super) fn way_out(&self, shape: &dyn Shape, placement: &Placement) -> Option<DVec3> {
-        self.rescues.plan_for(key(shape, placement.translation))
+        self.rescues().plan_for(|| key(shape, placement.translation))
     }
 
     pub(super) fn report_buried(&self, body: &Body) {
-        self.rescues.report(key(body.shape, body.placement.translation), body.bounds);
-    }
-
-    /// This shape, answering rays and point queries and nothing else, with or without the dispatcher.
-    #[doc(hidden)]
-    pub fn for_rays_and_points(&self) -> Self {
-        Self { role: Role::RaysAndPoints, ..self.clone() }
-    }
-
-    /// A shape that is `ground` to Parry's own dispatcher, and nothing to the terrain's or to any ray.
-    ///
-    /// Rapier's character controller tests for ground with Parry's dispatcher, whichever the world has.
-    /// This gives that test something to find, and changes no contact, event or query.
-    #[doc(hidden)]
-    pub fn footing(&self, ground: VoxelTerrainCollider) -> Self {
-        Self { role: Role::Footing(Arc::new(ground)), is_first_in_pairs: false, ..self.clone() }
+        self.rescues().report(key(body.shape, body.placement.translation), body.bounds);
     }
 
     /// The terrain that it stands for.
     #[inline]
     pub fn terrain(&self) -> &Terrain {
-        &self.terrain
+        self.timeline.terrain()
     }
 
     /// Where its own origin is in the terrain's world.
@@ -156,7 +136,8 @@ impl TerrainShape {
         if bodies.is_empty() {
             return Some(Vector::ZERO);
         }
-        buried::push_out(&self.terrain.view(), &&bodies[..], Allowance::of_all(&bodies)).map(narrow)
+        buried::push_out(&self.terrain().view(), &&bodies[..], Allowance::of_all(&bodies))
+            .map(narrow)
     }
 
     /// Whether such shapes are too deep in the ground for its triangles to push them out. Triangles have
@@ -168,7 +149,7 @@ impl TerrainShape {
         is_edited: bool,
     ) -> Burial {
         let bodies = self.bodies(shapes);
-        let terrain = self.terrain.view();
+        let terrain = self.terrain().view();
         let can_test = |body: &Body| terrain.grid().can_test(&body.bounds);
         if bodies.is_empty() || !bodies.iter().all(can_test) {
             return Burial::Free;
@@ -209,51 +190,27 @@ impl TerrainShape {
     /// [too large](nebula_voxel::Grid::can_test).
     #[doc(hidden)]
     pub fn take_untestable(&self) -> bool {
-        self.has_met_untestable.swap(false, Ordering::Relaxed)
+        self.shared.has_met_untestable.swap(false, Ordering::Relaxed)
     }
 
     pub(super) fn note_untestable(&self) {
-        self.has_met_untestable.store(true, Ordering::Relaxed);
+        self.shared.has_met_untestable.store(true, Ordering::Relaxed);
     }
 
-    pub(super) fn new_account(&self) -> Account {
-        Account::new(&self.pair_bytes)
+    pub(super) fn pair_byte_counter(&self) -> &ByteCounter {
+        &self.pair_bytes
     }
 
-    fn bounds(&self) -> Aabb {
-        let bounds = match &self.role {
-            Role::Footing(ground) => return ground.compute_local_aabb(),
-            Role::Area(area) => area.bounds().grown(SURFACE_OVERLAP),
-            // An edit may put ground anywhere in the grid.
-            Role::Primary | Role::RaysAndPoints => self.terrain.grid().bounds(),
-        };
-        narrow_box(&bounds.translated(-self.origin.0))
-    }
-
-    #[inline]
-    pub(super) fn is_primary(&self) -> bool {
-        matches!(self.role, Role::Primary)
-    }
-
-    /// The cells that it makes contacts on, if it makes any.
-    #[inline]
-    pub(super) fn own_area(&self) -> Option<&Area> {
-        match &self.role {
-            Role::Primary => Some(&self.areas.root),
-            Role::Area(area) => Some(area),
-            Role::RaysAndPoints | Role::Footing(_) => None,
-        }
-    }
-
-    /// Whether it stands for the whole terrain, and not for a part of it.
-    #[doc(hidden)]
-    pub fn is_whole(&self) -> bool {
-        matches!(self.role, Role::Primary | Role::RaysAndPoints)
+    /// An edit may put ground anywhere in the grid.
+    pub(super) fn bounds(&self) -> Aabb {
+        narrow_box(&self.terrain().grid().bounds().translated(-self.origin.0))
     }
 }
 
+/// It leaves out the shape's address, which a checkpoint changes, and the bounds of a shape that deforms.
 fn key(shape: &dyn Shape, position: DVec3) -> ShapeKey {
-    ShapeKey { address: std::ptr::from_ref(shape).addr(), position }
+    let size = (!buried::is_soft(shape)).then(|| wide(shape.compute_local_aabb().extents()));
+    ShapeKey { kind: (shape.shape_type() as u8, size), position }
 }
 
 impl RayCast for TerrainShape {
@@ -263,11 +220,9 @@ impl RayCast for TerrainShape {
         max_time: Real,
         solid: bool,
     ) -> Option<RayIntersection> {
-        if !self.is_whole() {
-            return None;
-        }
-        let (terrain, origin, direction) =
-            (self.terrain.view(), self.origin + wide(ray.origin), wide(ray.dir));
+        let terrain = self.terrain().view();
+        let origin = self.origin + wide(ray.origin);
+        let direction = wide(ray.dir);
         let speed = direction.length();
         let cast = |phase| {
             nebula_voxel::query::trace_ray(
@@ -294,10 +249,7 @@ impl PointQuery for TerrainShape {
         solid: bool,
         max_distance: Real,
     ) -> Option<PointProjection> {
-        if !self.is_whole() {
-            return None;
-        }
-        let (terrain, place) = (self.terrain.view(), self.origin.0 + wide(point));
+        let (terrain, place) = (self.terrain().view(), self.origin.0 + wide(point));
         let project = |phase| {
             on_blocks!(
                 terrain.grid(),
@@ -316,16 +268,11 @@ impl PointQuery for TerrainShape {
 
     /// With no surface anywhere, the point is as far off as a point can be.
     fn project_local_point(&self, point: Vector, solid: bool) -> PointProjection {
-        let nowhere =
-            || PointProjection::new(self.contains_local_point(point), Vector::splat(Real::MAX));
-        self.project_local_point_with_max_dist(point, solid, Real::MAX).unwrap_or_else(nowhere)
+        let nearest = self.project_local_point_with_max_dist(point, solid, Real::MAX);
+        nearest.unwrap_or_else(|| nowhere(self.contains_local_point(point)))
     }
 
     fn project_local_point_and_get_feature(&self, point: Vector) -> (PointProjection, FeatureId) {
-        // This is how Parry's own dispatcher would make contacts with balls.
-        if !self.is_primary() {
-            return (PointProjection::new(false, Vector::splat(Real::MAX)), FeatureId::Unknown);
-        }
         (self.project_local_point(point, false), FeatureId::Unknown)
     }
 
@@ -335,52 +282,13 @@ impl PointQuery for TerrainShape {
 }
 
 impl Shape for TerrainShape {
+    fixed_custom_shape!();
+
     fn compute_local_aabb(&self) -> Aabb {
-        let arm = Aabb::new(Vector::ZERO, Vector::X * REUSE_ARM);
-        match self.role {
-            _ if self.is_first_in_pairs => arm,
-            Role::Area(_) => self.bounds().merged(&arm),
-            _ => self.bounds(),
-        }
-    }
-
-    fn compute_aabb(&self, pose: &Pose) -> Aabb {
-        self.bounds().transform_by(pose)
-    }
-
-    fn compute_local_bounding_sphere(&self) -> BoundingSphere {
-        self.bounds().bounding_sphere()
-    }
-
-    fn clone_dyn(&self) -> Box<dyn Shape> {
-        Box::new(self.clone())
-    }
-
-    fn scale_dyn(&self, scale: Vector, _: u32) -> Option<Box<dyn Shape>> {
-        (scale == Vector::ONE).then(|| self.clone_dyn())
-    }
-
-    fn mass_properties(&self, _: Real) -> MassProperties {
-        MassProperties::default()
-    }
-
-    fn shape_type(&self) -> ShapeType {
-        ShapeType::Custom
-    }
-
-    fn as_typed_shape(&self) -> TypedShape<'_> {
-        TypedShape::Custom(self)
-    }
-
-    fn as_composite_shape(&self) -> Option<&(dyn CompositeShape + Sync)> {
-        if let Role::Footing(ground) = &self.role { Some(&**ground) } else { None }
+        self.false_local_aabb.unwrap_or_else(|| self.bounds())
     }
 
     fn ccd_thickness(&self) -> Real {
-        narrow_real(self.terrain.grid().voxel_size() / 2.0)
-    }
-
-    fn ccd_angular_thickness(&self) -> Real {
-        narrow_real(std::f64::consts::FRAC_PI_2)
+        narrow_real(self.terrain().grid().voxel_size() / 2.0)
     }
 }

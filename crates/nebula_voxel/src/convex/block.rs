@@ -29,7 +29,9 @@ pub struct Fit {
 ///
 /// [`SlantedBlock`](super::SlantedBlock) serves every grid. [`WorldBox`] is the cheap case, and
 /// serves only a grid that [is aligned](crate::Grid::is_aligned).
-pub trait Block: Copy + Send + Sync + 'static {
+pub trait Block:
+    Copy + serde::Serialize + serde::de::DeserializeOwned + Send + Sync + 'static
+{
     /// The block of these cells. If the grid is curved, it is truest around `focus`.
     fn new(grid: &impl CellShapes, cells: &RegionBounds, focus: DVec3) -> Self;
 

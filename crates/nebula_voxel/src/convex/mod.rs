@@ -15,7 +15,7 @@ use crate::{Face, WorldBox};
 use glam::DVec3;
 
 /// The points `p` with `normal · p = offset`.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Plane {
     /// A unit vector, out of the solid.
     pub normal: DVec3,

@@ -14,7 +14,7 @@ const FLAT: f64 = 1e-5;
 /// On a planet its walls are exact. Its top and bottom are level as seen from a focus, and meet
 /// their spheres at the block's point that is nearest to it. So blocks of one height share a normal,
 /// and the top is exact where a body at the focus would touch it first.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub struct SlantedBlock {
     corners: [DVec3; 8],
     planes: [Plane; 6],

@@ -99,7 +99,7 @@ impl Patch {
         Ok(Self { reset_region, reset_cells: tree(reset_cells)?, written: tree(written)? })
     }
 
-    pub(super) fn check(&self, grid: &Grid) -> Result<(), Error> {
+    pub(crate) fn check(&self, grid: &Grid) -> Result<(), Error> {
         let mut outside = self.written.clone();
         for cells in grid.regions().filter_map(|cells| grid.editable(&cells)) {
             outside.paint(&cells, &Node::Inherit);
@@ -120,7 +120,7 @@ impl Patch {
         regions
     }
 
-    pub(super) fn applied_to(&self, edits: &Octree) -> Octree {
+    pub(crate) fn applied_to(&self, edits: &Octree) -> Octree {
         let mut edits = edits.without(&self.reset_cells);
         edits.paint(&self.reset_region, &Node::Inherit);
         edits.overlaid(&self.written)

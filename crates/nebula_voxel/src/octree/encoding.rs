@@ -117,16 +117,29 @@ fn to_postcard(value: &impl Serialize) -> Vec<u8> {
     postcard::to_stdvec(value).expect("a vector takes any length")
 }
 
-/// The version, the value in postcard and LZ4, and the CRC-32 of all that.
+/// The value in postcard, [sealed](seal).
 pub(crate) fn to_checked_bytes(value: &impl Serialize) -> Vec<u8> {
-    let mut bytes = vec![VERSION];
-    bytes.extend(lz4_flex::block::compress_prepend_size(&to_postcard(value)));
-    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
-    bytes
+    seal(&to_postcard(value))
 }
 
 /// The error says what is wrong with the bytes.
 pub(crate) fn from_checked_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, &'static str> {
+    postcard::from_bytes(&unseal(bytes)?).or(Err("its fields are garbled"))
+}
+
+/// The version, `plain` in LZ4, and the CRC-32 of both.
+pub fn seal(plain: &[u8]) -> Vec<u8> {
+    let mut bytes = vec![VERSION];
+    bytes.extend(lz4_flex::block::compress_prepend_size(plain));
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    bytes
+}
+
+/// The bytes that [`seal`] was given.
+///
+/// # Errors
+/// With what is wrong, if these are not what it gave.
+pub fn unseal(bytes: &[u8]) -> Result<Vec<u8>, &'static str> {
     const CUT_SHORT: &str = "it is cut short";
     let (checked, checksum) = bytes.split_last_chunk().ok_or(CUT_SHORT)?;
     if *checksum != crc32fast::hash(checked).to_le_bytes() {
@@ -140,9 +153,7 @@ pub(crate) fn from_checked_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T,
     if length as usize / MAX_RATIO > packed.len() {
         return Err(CUT_SHORT);
     }
-    let plain =
-        lz4_flex::block::decompress_size_prepended(packed).or(Err("it cannot be unpacked"))?;
-    postcard::from_bytes(&plain).or(Err("its fields are garbled"))
+    lz4_flex::block::decompress_size_prepended(packed).or(Err("it cannot be unpacked"))
 }
 
 impl Octree {

@@ -15,6 +15,7 @@ mod regions;
 
 pub(crate) use branch::{Branch, ChildLoader, Location, Summary};
 pub(crate) use encoding::{TreeRecord, from_checked_bytes, to_checked_bytes};
+pub use encoding::{seal, unseal};
 pub(crate) use node::{Identity, Node};
 pub(crate) use paint::Stencil;
 pub(crate) use regions::Coverage;

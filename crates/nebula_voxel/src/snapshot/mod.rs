@@ -25,7 +25,19 @@ use crate::{
 use std::sync::Arc;
 
 /// Counts the changes to a terrain.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    serde::Serialize,
+    serde::Deserialize,
+)]
 pub struct Revision(pub(crate) u64);
 
 /// Which of a terrain's cells to read.

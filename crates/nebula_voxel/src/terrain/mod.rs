@@ -3,9 +3,13 @@
 mod builder;
 mod history;
 mod prefetch;
+mod rewind;
+mod timeline;
 
 pub use builder::TerrainBuilder;
 pub use history::Change;
+pub use rewind::SavedTimeline;
+pub use timeline::Timeline;
 
 use crate::edit::Outcome;
 use crate::snapshot::Base;
@@ -180,20 +184,6 @@ impl Terrain {
             history.between(since, now).for_each(changed);
         }
         now
-    }
-
-    /// Whether an edit after `since` may have changed anything in `bounds`. It is quick, and says yes if
-    /// there are many edits to look through.
-    #[doc(hidden)]
-    pub fn may_have_changed(&self, since: Revision, bounds: &WorldBox) -> bool {
-        const MOST_LOOKED_AT: u64 = 256;
-        let history = self.0.history.read();
-        let now = self.revision();
-        since < self.0.first
-            || now.0.saturating_sub(since.0) > MOST_LOOKED_AT
-            || history
-                .between(since, now)
-                .any(|change| change.bounds.intersection(bounds).is_some())
     }
 
     /// Tells of a part of its saved world that could not be read, past the `seen` that you know of, and

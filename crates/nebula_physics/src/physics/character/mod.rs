@@ -6,7 +6,7 @@ mod surroundings;
 use super::frame::Frame;
 use super::rapier::control::KinematicCharacterController;
 use super::rapier::prelude::*;
-use super::shapes::TerrainShape;
+use super::shapes::GroundShape;
 use super::shapes::convert::{narrow_real, wide_real};
 use super::{GroundCell, RapierWorld, Stepper, WorldCollider, frame, rapier, shapes};
 use crate::CharacterSettings;
@@ -19,6 +19,7 @@ use surroundings::Surroundings;
 /// It reads the terrain's cells itself, so it moves alike on every strategy and needs no ground to be
 /// loaded. Its place is its body's: move that to teleport it, and remove that to be rid of it.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub struct Character {
     settings: CharacterSettings,
     body: RigidBodyHandle,
@@ -108,11 +109,10 @@ impl Character {
         let up_at = |place| frame.local_vector(grid.up(frame.world_point(place)));
         let (up, rotation) = (up_at(start), upright(*body.rotation(), up_at(start)));
 
-        let is_other =
-            |handle, collider: &Collider| match collider.shape().as_shape::<TerrainShape>() {
-                Some(shape) => shape.is_whole() && ground.colliders().first() != Some(&handle),
-                None => !ground.colliders().contains(&handle),
-            };
+        let is_other = |handle, collider: &Collider| match GroundShape::of(collider.shape()) {
+            Some(shape) => shape.whole().is_some() && ground.colliders().first() != Some(&handle),
+            None => !ground.colliders().contains(&handle),
+        };
         let filter = QueryFilter::new()
             .exclude_sensors()
             .exclude_rigid_body(self.body)

@@ -17,6 +17,7 @@ const MAX_SLIDES: usize = 4;
 
 /// What a character stands on.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Support {
     /// Where, from the middle of the capsule.
     pub offset: Vector,

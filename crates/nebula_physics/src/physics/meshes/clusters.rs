@@ -5,12 +5,14 @@ use super::rapier::prelude::*;
 use super::swaps::QuietSwaps;
 use super::{Form, Stage};
 use crate::ColliderMetrics;
-use nebula_shapes::regions::{RegionCache, RegionId};
+use nebula_shapes::regions::{RegionCache, RegionCollisionData, RegionId};
 use nebula_voxel::{WorldBox, WorldPoint};
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 /// Regions that go into the world together, as one collider for each surface that they have.
 #[derive(Debug, Default)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Cluster {
     pub regions: Vec<RegionId>,
     pub colliders: BTreeMap<u16, ColliderHandle>,
@@ -20,9 +22,17 @@ pub(super) struct Cluster {
     bytes: usize,
 }
 
+impl Cluster {
+    /// Of those of its regions that have any.
+    fn faces(&self, cache: &mut RegionCache) -> Vec<Arc<RegionCollisionData>> {
+        let regions = self.regions.iter().map(|&id| cache.get(id));
+        regions.filter(|data| !data.faces.is_empty()).collect()
+    }
+}
+
 #[derive(Debug)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub(in super::super) struct Clusters {
-    pub(super) cache: RegionCache,
     pub(super) form: Form,
     /// By a number that is never used twice.
     pub(super) all: BTreeMap<u64, Cluster>,
@@ -32,22 +42,14 @@ pub(in super::super) struct Clusters {
 }
 
 impl Clusters {
-    pub(super) fn new(cache: RegionCache, form: Form) -> Self {
-        Self {
-            cache,
-            form,
-            all: BTreeMap::new(),
-            swaps: QuietSwaps::default(),
-            loaded: 0,
-            unloaded: 0,
-        }
+    pub(super) fn new(form: Form) -> Self {
+        Self { form, all: BTreeMap::new(), swaps: QuietSwaps::default(), loaded: 0, unloaded: 0 }
     }
 
     /// Gives a cluster the colliders that its regions call for now.
     pub(super) fn build(&mut self, stage: &mut Stage, key: u64) {
         let cluster = self.all.entry(key).or_default();
-        let regions = cluster.regions.iter().map(|&id| self.cache.get(id));
-        let regions = Vec::from_iter(regions.filter(|data| !data.faces.is_empty()));
+        let regions = cluster.faces(stage.cache);
         if regions.is_empty() && cluster.colliders.is_empty() {
             return;
         }
@@ -57,9 +59,10 @@ impl Clusters {
             let boxes = regions.iter().map(|data| data.id.to_world_box(terrain.grid()));
             cluster.anchor = boxes.collect::<WorldBox>().center().round().into();
         }
-        (cluster.faces, cluster.bytes) = (regions.iter().map(|data| data.faces.len()).sum(), 0);
+        cluster.faces = regions.iter().map(|data| data.faces.len()).sum();
+        cluster.bytes = 0;
         for (surface, index) in terrain.materials().surfaces().into_iter().zip(0..) {
-            let made = self.form.shape(stage.shape, &regions, index, cluster.anchor);
+            let made = self.form.shape(terrain.grid(), &regions, index, cluster.anchor);
             cluster.bytes += made.as_ref().map_or(0, |(_, bytes)| *bytes);
             match (made, cluster.colliders.get(&index)) {
                 (Some((shape, _)), Some(&handle)) => self.swaps.swap(stage.sets, handle, shape),
@@ -77,27 +80,42 @@ impl Clusters {
         }
     }
 
-    /// Takes a cluster out of the world, and returns its regions.
-    pub(super) fn unload(&mut self, stage: &mut Stage, key: u64) -> Vec<RegionId> {
+    /// The shape of each collider, made anew.
+    #[cfg(feature = "rollback")]
+    pub fn shapes(
+        &self,
+        grid: &nebula_voxel::Grid,
+        cache: &mut RegionCache,
+    ) -> Vec<(ColliderHandle, SharedShape)> {
+        let mut shapes = Vec::new();
+        for cluster in self.all.values().filter(|cluster| !cluster.colliders.is_empty()) {
+            let regions = cluster.faces(cache);
+            for (&surface, &handle) in &cluster.colliders {
+                let made = self.form.shape(grid, &regions, surface, cluster.anchor);
+                shapes.extend(made.map(|(shape, _)| (handle, shape)));
+            }
+        }
+        shapes
+    }
+
+    /// Takes a cluster out of the world.
+    pub(super) fn unload(&mut self, stage: &mut Stage, key: u64) {
         let cluster = self.all.remove(&key).unwrap_or_default();
         self.unloaded += cluster.colliders.len();
         cluster.colliders.into_values().for_each(|handle| stage.remove(handle));
-        cluster.regions
     }
 
     pub(super) fn clear(&mut self) {
         self.unloaded += self.all.values().map(|cluster| cluster.colliders.len()).sum::<usize>();
-        (self.all, self.swaps) = Default::default();
+        self.all.clear();
+        self.swaps = QuietSwaps::default();
     }
 
     /// Puts the colliders where `frame` has them.
     pub fn place(&self, colliders: &mut ColliderSet, frame: &Frame) {
         for cluster in self.all.values() {
             for &handle in cluster.colliders.values() {
-                colliders
-                    .get_mut(handle)
-                    .into_iter()
-                    .for_each(|collider| collider.set_position(frame.pose_at(cluster.anchor)));
+                frame.place(colliders, handle, cluster.anchor);
             }
         }
     }
@@ -114,8 +132,7 @@ impl Clusters {
             metrics.memory_bytes +=
                 size_of::<Cluster>() + size_of_val(&*cluster.regions) + cluster.bytes;
         }
-        metrics.memory_bytes += self.cache.memory_bytes();
-        metrics.faces_generated = self.cache.faces_generated();
-        (metrics.chunks_loaded, metrics.chunks_unloaded) = (self.loaded, self.unloaded);
+        metrics.chunks_loaded = self.loaded;
+        metrics.chunks_unloaded = self.unloaded;
     }
 }

@@ -1,17 +1,19 @@
 //! The shapes that the strategies make of the same faces.
 
 use super::rapier::prelude::SharedShape;
-use super::shapes::{TerrainShape, VoxelTerrainCollider, mesh_bytes, stock_mesh};
+use super::shapes::{FootingShape, VoxelTerrainCollider, mesh_bytes, stock_mesh};
 use nebula_shapes::regions::RegionCollisionData;
-use nebula_voxel::WorldPoint;
+use nebula_voxel::{Grid, WorldPoint};
 use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub(in super::super) enum Form {
     /// Parry's `TriMesh`.
     Stock,
+    /// A [`VoxelTerrainCollider`].
     Composite,
-    /// As [`TerrainShape::footing`].
+    /// A [`FootingShape`].
     Footing,
 }
 
@@ -19,12 +21,11 @@ impl Form {
     /// The shape of the faces with one surface, and its size in bytes.
     pub(super) fn shape(
         self,
-        terrain: &TerrainShape,
+        grid: &Grid,
         regions: &[Arc<RegionCollisionData>],
         surface: u16,
         anchor: WorldPoint,
     ) -> Option<(SharedShape, usize)> {
-        let grid = terrain.terrain().grid();
         if self == Self::Stock {
             let faces =
                 regions.iter().flat_map(|data| &data.faces).filter(|face| face.surface == surface);
@@ -34,13 +35,10 @@ impl Form {
         }
         let ground = VoxelTerrainCollider::new(grid, regions, surface, anchor)?;
         let bytes = ground.memory_bytes();
-        Some((
-            if self == Self::Footing {
-                SharedShape::new(terrain.footing(ground))
-            } else {
-                SharedShape::new(ground)
-            },
-            bytes,
-        ))
+        let shape = match self {
+            Self::Footing => SharedShape::new(FootingShape(ground)),
+            _ => SharedShape::new(ground),
+        };
+        Some((shape, bytes))
     }
 }

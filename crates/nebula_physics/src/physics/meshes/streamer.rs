@@ -2,9 +2,9 @@
 
 use super::super::PhysicsError;
 use super::super::buried::unbury;
+use super::super::followed::{Followed, index_of, whereabouts};
 use super::super::refresh::is_near_sleeper;
 use super::clusters::Clusters;
-use super::followed::{Followed, index_of, whereabouts};
 use super::rapier::prelude::*;
 use super::shapes::convert::wide_real;
 use super::{Form, Stage};
@@ -12,22 +12,21 @@ use crate::config::{ChunkedConfig, Loading};
 use nebula_shapes::regions::{
     RegionCache, RegionId, RegionSettings, RegionStore, RegionStreamer, SweptBounds,
 };
-use nebula_voxel::Terrain;
+use nebula_voxel::Grid;
 
 /// The most regions in a composite collider: as many as lie around one small body.
 const MAX_CLUSTER: usize = 27;
 
 #[derive(Debug)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub(in super::super) struct Streamer {
-    pub(super) clusters: Clusters,
-    terrain: Terrain,
-    settings: RegionSettings,
+    pub clusters: Clusters,
     regions: RegionStreamer,
     followed: Followed,
 }
 
 impl Streamer {
-    pub fn new(terrain: &Terrain, loading: Loading, form: Form) -> Self {
+    pub fn new(grid: &Grid, loading: Loading, form: Form) -> Self {
         let settings = RegionSettings {
             side: loading.side,
             radius: loading.radius,
@@ -35,28 +34,27 @@ impl Streamer {
             look_ahead: ChunkedConfig::LOOK_AHEAD,
             max_cluster: if form == Form::Stock { 1 } else { MAX_CLUSTER },
         };
-        let cache = RegionCache::new(terrain, loading.side, loading.cache_bytes);
         Self {
-            clusters: Clusters::new(cache, form),
-            terrain: terrain.clone(),
-            settings,
-            regions: RegionStreamer::new(terrain.grid(), settings),
+            clusters: Clusters::new(form),
+            regions: RegionStreamer::new(grid, settings),
             followed: Followed::default(),
         }
     }
 
-    pub(super) fn clear(&mut self) {
+    pub fn clear(&mut self) {
         self.clusters.clear();
-        self.regions = RegionStreamer::new(self.terrain.grid(), self.settings);
+        self.regions.clear();
         self.followed = Followed::default();
     }
 
-    pub(super) fn update(
+    /// `touched` are the colliders that edits have come near.
+    pub fn update(
         &mut self,
         stage: &mut Stage,
         touched: &[ColliderHandle],
     ) -> Result<(), PhysicsError> {
-        self.regions.rebuild_edited(&mut Store { clusters: &mut self.clusters, stage });
+        let edited = stage.edited;
+        self.regions.rebuild(&mut Store { clusters: &mut self.clusters, stage }, edited);
         self.clusters.swaps.refresh_woken(stage.sets);
         for &handle in touched {
             self.regions.expire(index_of(handle));
@@ -68,7 +66,7 @@ impl Streamer {
 
     fn follow_all(&mut self, stage: &mut Stage) -> Result<(), PhysicsError> {
         let is_footing = self.clusters.form == Form::Footing;
-        self.followed.survey(stage, is_footing);
+        self.followed.scan(stage, is_footing);
         for &body in &self.followed.gone {
             self.regions.forget(body);
         }
@@ -111,7 +109,7 @@ struct Store<'a, 'b, 'c> {
 
 impl RegionStore for Store<'_, '_, '_> {
     fn cache(&mut self) -> &mut RegionCache {
-        &mut self.clusters.cache
+        self.stage.cache
     }
 
     fn build(&mut self, cluster: u64, regions: &[RegionId]) {

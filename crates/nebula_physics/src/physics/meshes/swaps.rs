@@ -2,10 +2,12 @@
 
 use super::super::RapierSets;
 use super::super::refresh::{announce, is_near_sleeper, partners, refresh, sleeps};
+use super::super::workarounds::with_shape_unflagged;
 use super::rapier::data::HasModifiedFlag;
 use super::rapier::prelude::*;
 
 #[derive(Debug, Default)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct QuietSwaps {
     /// Colliders whose pairs still name the triangles of a shape that is gone. Their contacts are
     /// right while they sleep, since the ground under them is the same.
@@ -14,16 +16,14 @@ pub(super) struct QuietSwaps {
 
 impl QuietSwaps {
     pub fn swap(&mut self, sets: &mut RapierSets, handle: ColliderHandle, shape: SharedShape) {
-        let mut new = sets.colliders[handle].clone();
-        new.set_shape(shape);
         let has_sleepers = is_near_sleeper(sets, handle);
         if has_sleepers && !sets.colliders[handle].has_modified_flag() {
-            sets.colliders[handle] = settled(new);
+            sets.colliders[handle] = with_shape_unflagged(&sets.colliders[handle], shape);
             self.outdated.extend(partners(sets.narrow_phase, handle));
             self.outdated.sort_by_key(|handle| handle.into_raw_parts());
             self.outdated.dedup();
         } else {
-            sets.colliders[handle].set_shape(new.shared_shape().clone());
+            sets.colliders[handle].set_shape(shape);
         }
         announce(sets, handle);
     }
@@ -37,12 +37,4 @@ impl QuietSwaps {
             }
         }
     }
-}
-
-/// The collider, with no change on record. Only a step clears that record, so it takes one alone.
-fn settled(collider: Collider) -> Collider {
-    let mut scratch = PhysicsWorld::new();
-    let handle = scratch.colliders.insert(collider);
-    scratch.detect_collisions(&(), &());
-    scratch.colliders[handle].clone()
 }

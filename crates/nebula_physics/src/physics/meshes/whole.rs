@@ -3,8 +3,8 @@
 use super::super::PhysicsError;
 use super::clusters::Clusters;
 use super::{Form, Stage};
-use nebula_shapes::regions::{RegionCache, RegionId};
-use nebula_voxel::{MergedFace, RegionBounds, Snapshot, Terrain};
+use nebula_shapes::regions::RegionId;
+use nebula_voxel::{MergedFace, RegionBounds, Snapshot};
 use std::ops::ControlFlow;
 
 /// The most cubes of 32³ cells that may hold a surface. They are counted before any is generated.
@@ -13,24 +13,42 @@ const MAX_TILES: usize = 1 << 15;
 /// A mesh of this many faces takes over a gigabyte.
 const MAX_FACES: usize = 1 << 22;
 
+/// What a world has too many of for one mesh.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
+pub(in super::super) enum TooMany {
+    Tiles,
+    Faces,
+}
+
+impl From<TooMany> for PhysicsError {
+    fn from(excess: TooMany) -> Self {
+        let (limit, unit) = match excess {
+            TooMany::Tiles => (MAX_TILES, "cubes of 32³ voxels with a surface"),
+            TooMany::Faces => (MAX_FACES, "merged faces"),
+        };
+        Self::TooLargeForOneMesh { limit, unit }
+    }
+}
+
 #[derive(Debug)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub(in super::super) struct Whole {
-    pub(super) clusters: Clusters,
+    pub clusters: Clusters,
     /// `None` if the mesh has to be built.
-    outcome: Option<Result<(), PhysicsError>>,
+    outcome: Option<Result<(), TooMany>>,
 }
 
 impl Whole {
-    pub fn new(terrain: &Terrain) -> Self {
-        let cache = RegionCache::new(terrain, MergedFace::TILE, usize::MAX);
-        Self { clusters: Clusters::new(cache, Form::Stock), outcome: None }
+    pub fn new() -> Self {
+        Self { clusters: Clusters::new(Form::Stock), outcome: None }
     }
 
     /// The parts of `within` that may have faces.
     pub fn tiles(
         terrain: &Snapshot,
         within: impl Iterator<Item = RegionBounds>,
-    ) -> Result<Vec<RegionBounds>, PhysicsError> {
+    ) -> Result<Vec<RegionBounds>, TooMany> {
         let mut tiles = Vec::new();
         for cells in within {
             let flow = nebula_voxel::query::visit_surface_tiles(terrain, &cells, |tile| {
@@ -41,43 +59,36 @@ impl Whole {
                     ControlFlow::Continue(())
                 }
             });
-            flow.continue_value().ok_or(PhysicsError::TooLargeForOneMesh {
-                limit: MAX_TILES,
-                unit: "cubes of 32³ voxels with a surface",
-            })?;
+            flow.continue_value().ok_or(TooMany::Tiles)?;
         }
         Ok(tiles)
     }
 
-    pub fn check_faces(count: usize) -> Result<(), PhysicsError> {
-        if count <= MAX_FACES {
-            Ok(())
-        } else {
-            Err(PhysicsError::TooLargeForOneMesh { limit: MAX_FACES, unit: "merged faces" })
-        }
+    pub fn check_faces(count: usize) -> Result<(), TooMany> {
+        if count <= MAX_FACES { Ok(()) } else { Err(TooMany::Faces) }
     }
 
-    pub(super) fn clear(&mut self) {
+    pub fn clear(&mut self) {
         self.clusters.clear();
         self.outcome = None;
     }
 
-    pub(super) fn update(&mut self, stage: &mut Stage) -> Result<(), PhysicsError> {
-        if !self.clusters.cache.catch_up().is_empty() || self.outcome.is_none() {
+    pub fn update(&mut self, stage: &mut Stage) -> Result<(), PhysicsError> {
+        if !stage.edited.is_empty() || self.outcome.is_none() {
             self.outcome = Some(self.build(stage));
         }
         self.clusters.swaps.refresh_woken(stage.sets);
-        self.outcome.clone().unwrap_or(Ok(()))
+        Ok(self.outcome.unwrap_or(Ok(()))?)
     }
 
-    fn build(&mut self, stage: &mut Stage) -> Result<(), PhysicsError> {
+    fn build(&mut self, stage: &mut Stage) -> Result<(), TooMany> {
         let terrain = stage.shape.terrain().snapshot();
         let tiles = Self::tiles(&terrain, terrain.extent())?;
         let regions =
             Vec::from_iter(tiles.iter().map(|tile| RegionId::around(tile.min, MergedFace::TILE)));
         let mut faces = 0;
         for &id in &regions {
-            faces += self.clusters.cache.get(id).faces.len();
+            faces += stage.cache.get(id).faces.len();
             Self::check_faces(faces)?;
         }
         self.clusters.all.entry(0).or_default().regions = regions;

@@ -2,14 +2,15 @@
 
 use super::RapierSets;
 use super::rapier::prelude::*;
-use super::shapes::TerrainShape;
+use super::shape_matching_targets;
 use super::shapes::convert::{narrow, wide, wide_rotation};
-use super::soft_targets::shape_matching_targets;
+use super::shapes::{GroundShape, RayShape, TerrainShape};
 use foldhash::{HashMap, HashSet};
 use nebula_voxel::{DVec3, ExactPlaces, OriginMove, WorldPoint};
 
 /// What has a place in Rapier's coordinates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 enum Thing {
     Body(RigidBodyHandle),
     /// One that has no parent.
@@ -20,6 +21,7 @@ enum Thing {
 }
 
 #[derive(Debug, Default)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Places(ExactPlaces<Thing>);
 
 impl Places {
@@ -115,13 +117,14 @@ fn move_body(body: &mut RigidBody, place: Vector) {
 /// Another terrain stays where it is and gets a new origin of its own. From a far pose, f32 would round
 /// every contact on it.
 fn move_collider(collider: &mut Collider, place: Vector, moved: OriginMove) {
-    match collider.shape().as_shape::<TerrainShape>().filter(|shape| shape.is_whole()) {
-        Some(terrain) => {
-            let shift = wide_rotation(collider.rotation()).inverse() * moved.shift();
-            collider.set_shape(SharedShape::new(terrain.with_origin(terrain.origin() + shift)));
-        }
-        None => collider.set_translation(place),
-    }
+    let shift = wide_rotation(collider.rotation()).inverse() * moved.shift();
+    let shifted = |terrain: &TerrainShape| terrain.with_origin(terrain.origin() + shift);
+    let shape = match GroundShape::of(collider.shape()) {
+        Some(GroundShape::Whole(terrain)) => SharedShape::new(shifted(terrain)),
+        Some(GroundShape::Rays(RayShape(terrain))) => SharedShape::new(RayShape(shifted(terrain))),
+        _ => return collider.set_translation(place),
+    };
+    collider.set_shape(shape);
 }
 
 fn move_particle(body: &mut SoftBody, index: usize, place: Vector) {

@@ -15,6 +15,7 @@ mod origin_moves;
 mod random_bodies;
 mod rest;
 mod rig;
+mod rollback;
 mod slots;
 mod streaming;
 mod tunnelling;

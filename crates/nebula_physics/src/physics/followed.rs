@@ -1,9 +1,9 @@
 //! The colliders that need ground around them.
 
-use super::Stage;
 use super::rapier::data::{Coarena, HasModifiedFlag};
 use super::rapier::prelude::*;
 use super::shapes::convert::wide_real;
+use super::stage::Stage;
 use nebula_voxel::{DVec3, WorldBox};
 
 /// A kinematic shape that is wider than this many metres, and as many voxels, is no character.
@@ -11,74 +11,79 @@ const WIDEST_CHARACTER: f64 = 16.0;
 
 /// Keeps track of which colliders are followed, so that those that go are noticed.
 #[derive(Debug, Default)]
-pub(in super::super) struct Followed {
-    /// By collider index: who has that place, and in which round they were last seen.
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Followed {
+    /// By collider index: the collider that has it, and in which round that was last seen.
     seen: Vec<Option<(ColliderHandle, u64)>>,
     count: usize,
     round: u64,
     /// The colliders without a body that have been seen, and whether each has moved since.
-    loose: Coarena<bool>,
+    parentless: Coarena<bool>,
     /// Those that are followed and may have moved, this round.
     pub awake: Vec<ColliderHandle>,
     /// The indices of those that are no longer followed, this round.
     pub gone: Vec<usize>,
 }
 
-pub(in super::super) fn index_of(handle: ColliderHandle) -> usize {
+pub(super) fn index_of(handle: ColliderHandle) -> usize {
     handle.into_raw_parts().0 as usize
 }
 
 impl Followed {
-    /// Looks over the world. A character may have no body, and is then told from a prop by being a
-    /// capsule or having moved.
+    /// Looks over the world, for all that moves or for characters alone.
     #[inline]
-    pub fn survey(&mut self, stage: &Stage, only_characters: bool) {
-        let (sets, cell) = (&*stage.sets, stage.shape.terrain().grid().voxel_size());
-        let is_character = |collider: &Collider| {
-            let width = || wide_real(collider.shape().compute_local_aabb().extents().max_element());
-            !collider.is_sensor()
-                && collider.is_enabled()
-                && width() <= WIDEST_CHARACTER * cell.max(1.0)
-        };
+    pub fn scan(&mut self, stage: &Stage, only_characters: bool) {
+        let sets = &*stage.sets;
         self.round += 1;
         self.gone.clear();
         self.awake.clear();
-        let (mut present, mut attached) = (0, 0);
+        let mut present = 0;
+        let mut attached = 0;
         for (_, body) in sets.bodies.iter() {
             attached += body.colliders().len();
-            if if only_characters { body.is_kinematic() } else { !body.is_fixed() }
-                && body.is_enabled()
-            {
-                for &handle in body.colliders() {
-                    if !only_characters || is_character(&sets.colliders[handle]) {
-                        self.note(handle, !body.is_sleeping() || body.has_modified_flag());
-                        present += 1;
-                    }
-                }
+            let is_wanted = if only_characters { body.is_kinematic() } else { !body.is_fixed() };
+            if !is_wanted || !body.is_enabled() {
+                continue;
             }
-        }
-        if sets.colliders.len() > attached + stage.handles.len() {
-            for (handle, collider) in
-                sets.colliders.iter().filter(|(_, collider)| collider.parent().is_none())
-            {
-                let has_moved = self
-                    .loose
-                    .get(handle.0)
-                    .is_some_and(|&moved| moved || collider.has_modified_flag());
-                self.loose.insert(handle.0, has_moved);
-                let is_likely = has_moved || collider.shape().shape_type() == ShapeType::Capsule;
-                if is_likely && collider.shape().is_convex() && is_character(collider) {
-                    self.note(handle, true);
+            for &handle in body.colliders() {
+                if !only_characters || may_be_character(stage, &sets.colliders[handle]) {
+                    self.note(handle, !body.is_sleeping() || body.has_modified_flag());
                     present += 1;
                 }
             }
         }
+        if sets.colliders.len() > attached + stage.handles.len() {
+            present += self.scan_parentless(stage);
+        }
         if present < self.count {
-            let (round, places) = (self.round, self.seen.iter_mut().enumerate());
-            self.gone.extend(places.filter_map(|(index, place)| {
-                place.take_if(|(_, seen)| *seen != round).map(|_| index)
-            }));
+            self.forget_unseen();
             self.count = present;
+        }
+    }
+
+    /// A character may have no body, and is then told from a prop by being a capsule or having moved.
+    /// Returns how many there are.
+    fn scan_parentless(&mut self, stage: &Stage) -> usize {
+        let mut count = 0;
+        let colliders = stage.sets.colliders.iter();
+        for (handle, collider) in colliders.filter(|(_, collider)| collider.parent().is_none()) {
+            let had_moved = self.parentless.get(handle.0);
+            let has_moved = had_moved.is_some_and(|&moved| moved || collider.has_modified_flag());
+            self.parentless.insert(handle.0, has_moved);
+            let is_likely = has_moved || collider.shape().shape_type() == ShapeType::Capsule;
+            if is_likely && collider.shape().is_convex() && may_be_character(stage, collider) {
+                self.note(handle, true);
+                count += 1;
+            }
+        }
+        count
+    }
+
+    fn forget_unseen(&mut self) {
+        for (index, slot) in self.seen.iter_mut().enumerate() {
+            if slot.take_if(|(_, round)| *round != self.round).is_some() {
+                self.gone.push(index);
+            }
         }
     }
 
@@ -94,8 +99,14 @@ impl Followed {
     }
 }
 
+fn may_be_character(stage: &Stage, collider: &Collider) -> bool {
+    let max_width = WIDEST_CHARACTER * stage.shape.terrain().grid().voxel_size().max(1.0);
+    let width = || wide_real(collider.shape().compute_local_aabb().extents().max_element());
+    !collider.is_sensor() && collider.is_enabled() && width() <= max_width
+}
+
 /// A box around a collider now, and its velocity, in the terrain's world.
-pub(in super::super) fn whereabouts(
+pub(super) fn whereabouts(
     Stage { sets, frame, .. }: &Stage,
     handle: ColliderHandle,
 ) -> (WorldBox, DVec3) {

@@ -1,5 +1,8 @@
 //! One call for each step: the terrain's update, a moving origin, and gravity toward the ground.
 
+#[cfg(feature = "rollback")]
+mod checkpoint;
+
 use super::gravity::{Field, Pull};
 use super::origin::Shifter;
 use super::range::{self, IS_F32, Watch};
@@ -18,6 +21,13 @@ use nebula_voxel::{OriginMove, Terrain, WorldPoint};
 /// relative to [`Self::origin`]; convert with [`Self::to_local`] and [`Self::position`].
 pub struct Stepper {
     ground: Box<dyn WorldCollider>,
+    state: State,
+}
+
+/// All but the ground.
+#[derive(Default)]
+#[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
+struct State {
     gravity: f64,
     pull: Pull,
     shifter: Shifter,
@@ -50,14 +60,7 @@ impl Stepper {
         gravity: f64,
     ) -> Result<Self, PhysicsError> {
         ground.init(world)?;
-        Ok(Self {
-            ground,
-            gravity,
-            pull: Pull::default(),
-            shifter: Shifter::default(),
-            watch: Watch::default(),
-            viewer: None,
-        })
+        Ok(Self { ground, state: State { gravity, ..State::default() } })
     }
 
     /// Changes to the strategy that `config` names, with the same terrain. The origin in `settings` is
@@ -83,12 +86,12 @@ impl Stepper {
 
     /// In m/s² along up, at and below a planet's radius.
     pub fn gravity(&self) -> f64 {
-        self.gravity
+        self.state.gravity
     }
 
     /// In f32, the origin follows this point while no body is awake, so that a camera there is not rounded.
     pub fn set_viewer(&mut self, viewer: Option<WorldPoint>) {
-        self.viewer = viewer.filter(|_| IS_F32);
+        self.state.viewer = viewer.filter(|_| IS_F32);
     }
 
     /// The terrain's colliders.
@@ -128,7 +131,7 @@ impl Stepper {
     /// Where a body is in the terrain's world. Unlike [`Self::to_world`], this stays exact for a
     /// sleeper that the origin has left far behind.
     pub fn position(&self, bodies: &RigidBodySet, body: RigidBodyHandle) -> Option<WorldPoint> {
-        Some(self.shifter.position(body, bodies.get(body)?, self.origin()))
+        Some(self.state.shifter.position(body, bodies.get(body)?, self.origin()))
     }
 
     /// Takes one step, and says if the origin moved before it.
@@ -142,7 +145,7 @@ impl Stepper {
 
     /// As [`Self::step`], around your own call of Rapier's step. `step` must do nothing else, and
     /// must take gravity and the integration parameters from the world that it is given: when the
-    /// origin moves, it is called two or three more times, for steps of no length.
+    /// origin moves, it is called two to four more times, for steps of no length.
     ///
     /// # Errors
     /// As [`Self::step`].
@@ -157,7 +160,7 @@ impl Stepper {
             step(world);
             self.end_step(world);
         } else {
-            self.shifter.end_step(&mut world.sets());
+            self.state.shifter.end_step(&mut world.sets());
         }
         moved
     }
@@ -178,11 +181,13 @@ impl Stepper {
     }
 
     fn set_gravity(&mut self, world: &mut dyn RapierWorld) {
-        let (mut sets, grid, origin) = (world.sets(), self.ground.terrain().grid(), self.origin());
-        *sets.gravity = narrow(grid.up(origin) * self.gravity);
+        let mut sets = world.sets();
+        let grid = self.ground.terrain().grid();
+        let origin = self.origin();
+        *sets.gravity = narrow(grid.up(origin) * self.state.gravity);
         if grid.is_planet() {
             *sets.gravity = Vector::ZERO;
-            self.pull.apply(&mut sets, &Field { grid, gravity: self.gravity, origin });
+            self.state.pull.apply(&mut sets, &Field { grid, gravity: self.state.gravity, origin });
         }
     }
 
@@ -190,9 +195,11 @@ impl Stepper {
     pub fn end_step(&mut self, world: &mut dyn RapierWorld) {
         let sets = &mut world.sets();
         let grid = self.ground.terrain().grid();
-        self.pull
-            .remove(sets, &Field { grid, gravity: self.gravity, origin: self.ground.origin() });
-        self.shifter.end_step(sets);
+        self.state.pull.remove(
+            sets,
+            &Field { grid, gravity: self.state.gravity, origin: self.ground.origin() },
+        );
+        self.state.shifter.end_step(sets);
     }
 
     /// Updates the ground, and moves the origin if that is due.
@@ -208,10 +215,13 @@ impl Stepper {
         };
         let (bodies, grid) = (&*world.sets().bodies, self.ground.terrain().grid());
         let viewer_has_strayed =
-            OriginMove::due(grid, self.origin(), std::iter::empty(), self.viewer).is_some();
+            OriginMove::due(grid, self.origin(), std::iter::empty(), self.state.viewer).is_some();
         let awake = range::awake(bodies, &*self.ground).map(|(_, place)| place);
-        let is_due = self.watch.is_due(bodies, !is_in_reach || viewer_has_strayed);
-        match is_due.then(|| OriginMove::due(grid, self.origin(), awake, self.viewer)).flatten() {
+        let is_due = self.state.watch.is_due(bodies, !is_in_reach || viewer_has_strayed);
+        match is_due
+            .then(|| OriginMove::due(grid, self.origin(), awake, self.state.viewer))
+            .flatten()
+        {
             Some(due) => Ok(Some(self.move_origin(world, due.to, step))),
             None if is_in_reach => Ok(None),
             None => range::check(bodies, &*self.ground).map(|()| None),
@@ -227,6 +237,6 @@ impl Stepper {
         to: impl Into<WorldPoint>,
         step: impl FnMut(&mut W),
     ) -> OriginMove {
-        self.shifter.move_origin(world, &mut *self.ground, to.into(), step)
+        self.state.shifter.move_origin(world, &mut *self.ground, to.into(), step)
     }
 }

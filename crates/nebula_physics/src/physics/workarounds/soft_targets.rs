@@ -7,7 +7,7 @@ use super::rapier::prelude::*;
 use std::fmt::Write;
 
 /// The target of the last step, and that of the next.
-pub(super) fn shape_matching_targets(cluster: &SoftBodyCluster) -> [Option<Pose>; 2] {
+pub(in super::super) fn shape_matching_targets(cluster: &SoftBodyCluster) -> [Option<Pose>; 2] {
     let mut text = UpTo { text: String::new(), end: "last_gather" };
     // The error is the writer's, which stops before the cluster's meshes.
     _ = write!(text, "{cluster:?}");
@@ -36,5 +36,25 @@ impl Write for UpTo {
     fn write_str(&mut self, part: &str) -> std::fmt::Result {
         self.text.push_str(part);
         if part == self.end { Err(std::fmt::Error) } else { Ok(()) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_debug_text_has_both_targets_exactly() {
+        let mut world = PhysicsWorld::new();
+        let builder = SoftBodyBuilder::cuboid(Vector::ZERO, Vector::splat(0.5), 2, 2, 2);
+        let soft = world.insert_soft_body(builder.shape_matching(true));
+        let targets = [0.1, 0.7].map(|x| Some(Pose::new(Vector::X * x, Vector::Y * x)));
+        let set = |world: &mut PhysicsWorld, target| {
+            world.soft_bodies[soft].cluster_mut(0).unwrap().set_shape_matching_target(target);
+        };
+        set(&mut world, targets[0]);
+        world.step();
+        set(&mut world, targets[1]);
+        assert_eq!(shape_matching_targets(world.soft_bodies[soft].cluster(0).unwrap()), targets);
     }
 }
