@@ -3,7 +3,8 @@
 use crate::{TerrainViewer, VoxelTerrain};
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use nebula_terrain::{DVec3, ExactPlaces, OriginMove, WorldPoint};
+use nebula_terrain::low_level::ExactPlaces;
+use nebula_terrain::{DVec3, OriginMove, WorldPoint};
 
 /// The origin has moved, and every root entity with it. Subtract its shift from any position that you keep
 /// elsewhere.

@@ -1,6 +1,6 @@
 //! Lands a box on an Earth of 1 m voxels.
 
-use nebula_terrain::{rapier::prelude::*, *};
+use nebula_terrain::{prelude::*, rapier::prelude::*};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let terrain = Terrain::new(Planet::EARTH.grid(1.0)?, Seeded::new(7));

@@ -4,7 +4,7 @@ use super::colliders::Store;
 use super::streaming::{Bodies, PartItem};
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use nebula_terrain::{Burial, TerrainShape};
+use nebula_terrain::low_level::{Burial, TerrainShape};
 
 /// Lifts a collider's body out of the ground at once if it is buried, or else stops it. Returns whether it
 /// was moved.

@@ -5,7 +5,7 @@ use avian3d::parry::shape::SharedShape;
 use avian3d::prelude::*;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
-use nebula_terrain::regions::{RegionCache, RegionId, RegionStore};
+use nebula_terrain::low_level::regions::{RegionCache, RegionId, RegionStore};
 use nebula_terrain::{VoxelTerrainCollider, WorldPoint};
 
 /// A piece of the terrain's ground in Avian. Collision events and ray hits name these entities.

@@ -14,7 +14,8 @@ use bevy::ecs::query::QueryData;
 use bevy::ecs::system::SystemChangeTick;
 use bevy::prelude::*;
 use bevy_transform_interpolation::TranslationEasingState;
-use nebula_terrain::{ExactPlaces, OriginMove};
+use nebula_terrain::OriginMove;
+use nebula_terrain::low_level::ExactPlaces;
 
 /// A position and a transform that are closer than this, in metres, differ only by rounding.
 const IN_SYNC: f32 = 1e-3;
