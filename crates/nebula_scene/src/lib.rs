@@ -29,6 +29,7 @@ mod model;
 mod picture;
 mod report;
 mod scene;
+mod start;
 
 pub use error::{Error, RunError};
 pub use file::{Loading, is_same_file, parse_point};

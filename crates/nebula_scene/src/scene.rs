@@ -1,11 +1,11 @@
 //! A scene whose files are read and whose values are checked.
 
-use crate::{BodyModel, Error, Loading, RunError, Simulation, is_same_file};
-use nebula_io::{Fault, WorldFile};
-use nebula_physics::{CharacterSettings, PhysicsConfig, Precision};
+use crate::BodyModel;
+use nebula_io::WorldFile;
+use nebula_physics::{CharacterSettings, PhysicsConfig};
 use nebula_voxel::glam::DQuat;
 use nebula_voxel::{DVec3, Edit, Grid, Materials, Snapshot, Source, Terrain, WorldBox, WorldPoint};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 /// A world, bodies, and things that happen. It can be run any number of times.
@@ -207,59 +207,6 @@ impl Scene {
         Ok(scene)
     }
 
-    /// The file to save a run to: a new one, or the one that the scene opened.
-    ///
-    /// # Errors
-    /// As [`WorldFile::create`], or [`Fault::OtherWorld`] if it holds a world that the scene did not open.
-    pub fn file_to_save(&self, path: &Path) -> Result<WorldFile, nebula_io::Error> {
-        match &self.saved {
-            Some((file, _)) if is_same_file(file.path(), path) => Ok(file.clone()),
-            _ => {
-                let file = WorldFile::create(path)?;
-                if path.exists() {
-                    return Err(nebula_io::Error { path: path.into(), fault: Fault::OtherWorld });
-                }
-                Ok(file)
-            }
-        }
-    }
-
-    /// Reads a scene file and the files that it names.
-    ///
-    /// # Errors
-    /// If a file cannot be read, the scene is empty, or a key or value is wrong.
-    pub fn load(path: &Path) -> Result<Self, Error> {
-        Self::load_with(path, &Loading::default())
-    }
-
-    /// As [`Self::load`], with other settings.
-    ///
-    /// # Errors
-    /// As [`Self::load`].
-    pub fn load_with(path: &Path, loading: &Loading) -> Result<Self, Error> {
-        let unreadable = |cause: std::io::Error| Error {
-            path: path.into(),
-            line: None,
-            cause: match cause.kind() {
-                std::io::ErrorKind::InvalidData => {
-                    "it is not UTF-8 text. Save a scene as UTF-8, and name a world or a \
-                    model in it with `file` under [world.source]"
-                        .into()
-                }
-                _ => cause.to_string(),
-            },
-        };
-        crate::file::parse(&std::fs::read_to_string(path).map_err(unreadable)?, path, loading)
-    }
-
-    /// As [`Self::load`], for text that stands for the file at `path`.
-    ///
-    /// # Errors
-    /// As [`Self::load`].
-    pub fn parse(text: &str, path: &Path) -> Result<Self, Error> {
-        crate::file::parse(text, path, &Loading::default())
-    }
-
     /// The box around the places where its bodies and characters start.
     pub fn spread(&self) -> WorldBox {
         let characters = self.characters.iter().map(|character| character.position.0);
@@ -290,16 +237,5 @@ impl Scene {
             terrain.apply(&timed.edit).expect("a scene's edits are checked");
         }
         due
-    }
-
-    /// A run of the scene, before its first step.
-    ///
-    /// # Errors
-    /// If its strategy cannot hold its world.
-    pub fn start(&self) -> Result<Box<dyn Simulation + '_>, RunError> {
-        Ok(match self.physics.precision {
-            Precision::F32 => Box::new(crate::f32::Run::new(self)?),
-            Precision::F64 => Box::new(crate::f64::Run::new(self)?),
-        })
     }
 }

@@ -8,6 +8,7 @@ mod loading;
 mod materials;
 mod mistakes;
 mod models;
+mod open;
 mod place;
 mod values;
 mod whole_numbers;
