@@ -1,14 +1,14 @@
 //! Keeps a collider for each [area](nebula_shapes::areas) of ground that has a body near it.
 
 use super::RapierSets;
-use super::followed::{Followed, index_of, whereabouts};
+use super::context::UpdateContext;
+use super::followed::{Followed, bounds_and_velocity, index_of};
 use super::frame::Frame;
 use super::rapier::data::HasModifiedFlag;
 use super::rapier::prelude::*;
-use super::refresh::{announce, is_near_sleeper};
+use super::refresh::{is_near_sleeper, update_broad_phase};
 use super::shapes::convert::{narrow_real, wide_real};
 use super::shapes::{AreaShape, TerrainShape};
-use super::stage::Stage;
 use super::workarounds::LEVER_ARM;
 use foldhash::HashMap;
 use nebula_shapes::areas::{Area, AreaChange, AreaId, AreaLoader, AreaMap};
@@ -64,13 +64,13 @@ struct Bricks {
 /// The bricks, and what they are read from and into.
 struct Store<'a, 'b, 'c> {
     bricks: &'a mut Bricks,
-    stage: &'a mut Stage<'b, 'c>,
+    context: &'a mut UpdateContext<'b, 'c>,
     terrain: &'a Snapshot,
     changes: Vec<AreaChange>,
 }
 
 impl Areas {
-    /// `None` if all the terrain's materials have one surface. The stage's regions must be bricks.
+    /// `None` if all the terrain's materials have one surface. The context's regions must be bricks.
     pub fn new(terrain: &Terrain) -> Option<Self> {
         let loader = AreaLoader::new(&terrain.view())?;
         let settings = RegionSettings {
@@ -126,34 +126,34 @@ impl Areas {
         all.map(|own| (own.handle, area_shape(terrain, &own.area, own.anchor))).collect()
     }
 
-    pub fn update(&mut self, stage: &mut Stage) {
-        for change in self.load_around_bodies(stage) {
-            self.apply(stage, change);
+    pub fn update(&mut self, context: &mut UpdateContext) {
+        for change in self.load_around_bodies(context) {
+            self.apply(context, change);
         }
-        let is_unneeded = |own: &mut AreaCollider| !is_near_sleeper(stage.sets, own.handle);
+        let is_unneeded = |own: &mut AreaCollider| !is_near_sleeper(context.sets, own.handle);
         for own in Vec::from_iter(self.emptied.extract_if(.., is_unneeded)) {
-            stage.remove(own.handle);
+            context.remove(own.handle);
         }
     }
 
-    fn load_around_bodies(&mut self, stage: &mut Stage) -> Vec<AreaChange> {
-        let Stage { shape, edited, .. } = *stage;
+    fn load_around_bodies(&mut self, context: &mut UpdateContext) -> Vec<AreaChange> {
+        let UpdateContext { shape, edited, .. } = *context;
         let terrain = &*shape.terrain().view();
-        let timestep = wide_real(stage.sets.integration_parameters.dt);
+        let timestep = wide_real(context.sets.integration_parameters.dt);
         let leeway = narrow_real(LEEWAY * terrain.grid().voxel_size());
-        self.followed.scan(stage, false);
+        self.followed.scan(context, false);
 
-        let mut store = Store { bricks: &mut self.bricks, stage, terrain, changes: Vec::new() };
+        let mut store = Store { bricks: &mut self.bricks, context, terrain, changes: Vec::new() };
         self.streamer.rebuild(&mut store, edited);
         for &body in &self.followed.gone {
             self.streamer.forget(body);
             self.checked.get_mut(body).and_then(Option::take);
         }
         for &handle in &self.followed.awake {
-            if !is_due(&mut self.checked, store.stage.sets, handle, leeway) {
+            if !is_due(&mut self.checked, store.context.sets, handle, leeway) {
                 continue;
             }
-            let (bounds, velocity) = whereabouts(store.stage, handle);
+            let (bounds, velocity) = bounds_and_velocity(store.context, handle);
             let swept = SweptBounds::new(&bounds, velocity, timestep, 0.0);
             if self.streamer.needs_follow(index_of(handle), &swept) {
                 // A body that is too large to load for meets the terrain's own collider.
@@ -165,14 +165,15 @@ impl Areas {
         store.changes
     }
 
-    fn apply(&mut self, stage: &mut Stage, change: AreaChange) {
+    fn apply(&mut self, context: &mut UpdateContext, change: AreaChange) {
         match change {
             AreaChange::Added(area, surface) => {
                 let anchor = area.bounds().center().round().into();
-                let handle = stage.insert(area_shape(stage.shape, &area, anchor), surface, anchor);
+                let handle =
+                    context.insert(area_shape(context.shape, &area, anchor), surface, anchor);
                 self.colliders.insert(area.id(), AreaCollider { handle, area, anchor });
             }
-            AreaChange::Grown(id) => announce(stage.sets, self.colliders[&id].handle),
+            AreaChange::Grown(id) => update_broad_phase(context.sets, self.colliders[&id].handle),
             AreaChange::Emptied(id) => self.emptied.extend(self.colliders.remove(&id)),
         }
     }
@@ -212,18 +213,18 @@ fn is_due(
 
 impl RegionStore for Store<'_, '_, '_> {
     fn cache(&mut self) -> &mut RegionCache {
-        self.stage.cache
+        self.context.cache
     }
 
     fn build(&mut self, cluster: u64, regions: &[RegionId]) {
-        let map = self.stage.shape.areas();
+        let map = self.context.shape.areas();
         self.bricks.by_cluster.insert(cluster, regions[0]);
         self.bricks.loader.load(map, self.terrain, regions[0], &mut self.changes);
     }
 
     fn try_unload(&mut self, cluster: u64) -> bool {
         if let Some(brick) = self.bricks.by_cluster.remove(&cluster) {
-            self.bricks.loader.unload(self.stage.shape.areas(), brick, &mut self.changes);
+            self.bricks.loader.unload(self.context.shape.areas(), brick, &mut self.changes);
         }
         true
     }

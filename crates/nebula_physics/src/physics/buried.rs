@@ -1,9 +1,9 @@
 //! Frees bodies that are inside the ground.
 
+use super::context::UpdateContext;
 use super::frame::Frame;
 use super::rapier::prelude::*;
 use super::shapes::{Burial, TerrainShape};
-use super::stage::Stage;
 use super::{ColliderSettings, RapierSets};
 
 /// The poses, in the terrain's space, and the shapes of a body's colliders that the ground stops.
@@ -41,19 +41,19 @@ pub(super) fn push_out(
 
 /// For strategies with triangles: frees a collider's body at once if it is buried. Returns whether it was
 /// moved.
-pub(super) fn unbury(stage: &mut Stage, collider: ColliderHandle) -> bool {
-    free_at_once(stage, collider, false)
+pub(super) fn unbury(context: &mut UpdateContext, collider: ColliderHandle) -> bool {
+    free_at_once(context, collider, false)
 }
 
 /// As [`unbury`], for the colliders that edits have come near.
-pub(super) fn unbury_edited(stage: &mut Stage, touched: &[ColliderHandle]) {
+pub(super) fn unbury_edited(context: &mut UpdateContext, touched: &[ColliderHandle]) {
     for &collider in touched {
-        free_at_once(stage, collider, true);
+        free_at_once(context, collider, true);
     }
 }
 
-fn free_at_once(stage: &mut Stage, collider: ColliderHandle, is_edited: bool) -> bool {
-    let Stage { sets, shape, frame, settings, .. } = stage;
+fn free_at_once(context: &mut UpdateContext, collider: ColliderHandle, is_edited: bool) -> bool {
+    let UpdateContext { sets, shape, frame, settings, .. } = context;
     let parent = sets.colliders[collider].parent();
     let Some(handle) = parent.filter(|&body| sets.bodies[body].is_dynamic()) else { return false };
     let parts = solid_parts(frame, settings, &sets.bodies[handle], sets.colliders);

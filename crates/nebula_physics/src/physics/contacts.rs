@@ -49,8 +49,8 @@ pub(super) fn ground_at(
     point: Vector,
     normal: Vector,
 ) -> Option<GroundCell> {
-    let (frame, terrain) =
-        (Frame::new(ground.origin(), ground.colliders(), colliders), ground.terrain().snapshot());
+    let frame = Frame::new(ground.origin(), ground.colliders(), colliders);
+    let terrain = ground.terrain().snapshot();
     GroundCell::under(&terrain, &frame, point, normal)
 }
 

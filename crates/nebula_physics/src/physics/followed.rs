@@ -1,9 +1,9 @@
 //! The colliders that need ground around them.
 
+use super::context::UpdateContext;
 use super::rapier::data::{Coarena, HasModifiedFlag};
 use super::rapier::prelude::*;
 use super::shapes::convert::wide_real;
-use super::stage::Stage;
 use nebula_voxel::{DVec3, WorldBox};
 
 /// A kinematic shape that is wider than this many metres, and as many voxels, is no character.
@@ -32,8 +32,8 @@ pub(super) fn index_of(handle: ColliderHandle) -> usize {
 impl Followed {
     /// Looks over the world, for all that moves or for characters alone.
     #[inline]
-    pub fn scan(&mut self, stage: &Stage, only_characters: bool) {
-        let sets = &*stage.sets;
+    pub fn scan(&mut self, context: &UpdateContext, only_characters: bool) {
+        let sets = &*context.sets;
         self.round += 1;
         self.gone.clear();
         self.awake.clear();
@@ -46,14 +46,14 @@ impl Followed {
                 continue;
             }
             for &handle in body.colliders() {
-                if !only_characters || may_be_character(stage, &sets.colliders[handle]) {
+                if !only_characters || may_be_character(context, &sets.colliders[handle]) {
                     self.note(handle, !body.is_sleeping() || body.has_modified_flag());
                     present += 1;
                 }
             }
         }
-        if sets.colliders.len() > attached + stage.handles.len() {
-            present += self.scan_parentless(stage);
+        if sets.colliders.len() > attached + context.handles.len() {
+            present += self.scan_parentless(context);
         }
         if present < self.count {
             self.forget_unseen();
@@ -63,15 +63,15 @@ impl Followed {
 
     /// A character may have no body, and is then told from a prop by being a capsule or having moved.
     /// Returns how many there are.
-    fn scan_parentless(&mut self, stage: &Stage) -> usize {
+    fn scan_parentless(&mut self, context: &UpdateContext) -> usize {
         let mut count = 0;
-        let colliders = stage.sets.colliders.iter();
+        let colliders = context.sets.colliders.iter();
         for (handle, collider) in colliders.filter(|(_, collider)| collider.parent().is_none()) {
             let had_moved = self.parentless.get(handle.0);
             let has_moved = had_moved.is_some_and(|&moved| moved || collider.has_modified_flag());
             self.parentless.insert(handle.0, has_moved);
             let is_likely = has_moved || collider.shape().shape_type() == ShapeType::Capsule;
-            if is_likely && collider.shape().is_convex() && may_be_character(stage, collider) {
+            if is_likely && collider.shape().is_convex() && may_be_character(context, collider) {
                 self.note(handle, true);
                 count += 1;
             }
@@ -99,15 +99,15 @@ impl Followed {
     }
 }
 
-fn may_be_character(stage: &Stage, collider: &Collider) -> bool {
-    let max_width = WIDEST_CHARACTER * stage.shape.terrain().grid().voxel_size().max(1.0);
+fn may_be_character(context: &UpdateContext, collider: &Collider) -> bool {
+    let max_width = WIDEST_CHARACTER * context.shape.terrain().grid().voxel_size().max(1.0);
     let width = || wide_real(collider.shape().compute_local_aabb().extents().max_element());
     !collider.is_sensor() && collider.is_enabled() && width() <= max_width
 }
 
 /// A box around a collider now, and its velocity, in the terrain's world.
-pub(super) fn whereabouts(
-    Stage { sets, frame, .. }: &Stage,
+pub(super) fn bounds_and_velocity(
+    UpdateContext { sets, frame, .. }: &UpdateContext,
     handle: ColliderHandle,
 ) -> (WorldBox, DVec3) {
     let collider = &sets.colliders[handle];

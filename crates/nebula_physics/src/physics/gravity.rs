@@ -1,6 +1,6 @@
 //! Gravity toward the centre of a planet.
 //!
-//! Rapier's own gravity has one direction. A kick to each body before the step would reach the
+//! Rapier's own gravity has one direction. An impulse on each body before the step would reach the
 //! solver all in its first substep, and stacks would never settle. So the pull is a force, which is
 //! added for the length of one step and then taken off again, leaving the user's forces as they were.
 //!
@@ -16,7 +16,7 @@ use nebula_voxel::{Grid, WorldPoint};
 
 /// A planet's pull.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Field<'a> {
+pub(super) struct GravityField<'a> {
     pub grid: &'a Grid,
     /// In m/s² along up, at and below the radius.
     pub gravity: f64,
@@ -24,9 +24,9 @@ pub(super) struct Field<'a> {
     pub origin: WorldPoint,
 }
 
-impl Field<'_> {
+impl GravityField<'_> {
     /// The acceleration of a body over the next step.
-    fn on(&self, body: &RigidBody, parameters: &IntegrationParameters) -> Vector {
+    fn acceleration(&self, body: &RigidBody, parameters: &IntegrationParameters) -> Vector {
         let pull = self.grid.gravity_over_step(
             self.origin + wide(body.center_of_mass()),
             wide(body.linvel()),
@@ -38,7 +38,7 @@ impl Field<'_> {
     }
 
     /// Gives a soft body one step's pull at once. Its forces cannot be put back, and it has no stack to settle.
-    fn kick(&self, body: &mut SoftBody, dt: Real) {
+    fn accelerate_soft_body(&self, body: &mut SoftBody, dt: Real) {
         let scale = body.particle_settings().gravity_scale;
         for index in 0..body.num_particles() {
             let particle = &body.particles()[index];
@@ -51,14 +51,14 @@ impl Field<'_> {
 /// Adds gravity to the bodies' own forces, and takes it off again.
 #[derive(Debug, Default)]
 #[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Pull {
+pub(super) struct GravityForces {
     /// The bodies that have been pulled for this step, and their own forces.
     own_forces: Vec<(RigidBodyHandle, Vector)>,
     /// The sleepers that have not.
     left_asleep: Vec<RigidBodyHandle>,
     /// The islands that are awake, or that a contact may wake within the step.
     #[cfg_attr(feature = "rollback", serde(skip))]
-    stirred: HashSet<u32>,
+    waking_islands: HashSet<u32>,
     /// As of when each body's mass was last worked out.
     mass_inputs: Coarena<MassInputs>,
 }
@@ -71,15 +71,15 @@ fn mass_inputs(body: &RigidBody) -> MassInputs {
     (body.mass_properties().local_mprops.inv_mass, body.colliders().len(), added)
 }
 
-impl Pull {
+impl GravityForces {
     /// Before the step.
-    pub fn apply(&mut self, sets: &mut RapierSets, field: &Field) {
+    pub fn apply(&mut self, sets: &mut RapierSets, field: &GravityField) {
         self.choose_bodies(sets);
         let parameters = *sets.integration_parameters;
         for &(handle, _) in &self.own_forces {
             let body = &mut sets.bodies[handle];
             if let Some(soft) = body.soft_body() {
-                field.kick(&mut sets.soft_bodies[soft], parameters.dt);
+                field.accelerate_soft_body(&mut sets.soft_bodies[soft], parameters.dt);
                 continue;
             }
             // Rapier would catch up with a change of mass only within the step.
@@ -91,13 +91,13 @@ impl Pull {
                 body.recompute_mass_properties_from_colliders(sets.colliders);
                 self.mass_inputs.insert(handle.0, mass_inputs(body));
             }
-            body.add_force(field.on(body, &parameters) * body.mass(), false);
+            body.add_force(field.acceleration(body, &parameters) * body.mass(), false);
         }
     }
 
     /// After the step. A sleeper that woke with no warning, as when its joint or its shelf was removed, gets
     /// the speed that it missed.
-    pub fn remove(&mut self, sets: &mut RapierSets, field: &Field) {
+    pub fn remove(&mut self, sets: &mut RapierSets, field: &GravityField) {
         for (handle, force) in self.own_forces.drain(..) {
             if let Some(body) = sets.bodies.get_mut(handle) {
                 body.reset_forces(false);
@@ -111,9 +111,11 @@ impl Pull {
             }
             let body = &mut sets.bodies[handle];
             match body.soft_body() {
-                Some(soft) => field.kick(&mut sets.soft_bodies[soft], parameters.dt),
+                Some(soft) => {
+                    field.accelerate_soft_body(&mut sets.soft_bodies[soft], parameters.dt)
+                }
                 None => body.apply_impulse(
-                    field.on(body, &parameters) * body.mass() * parameters.dt,
+                    field.acceleration(body, &parameters) * body.mass() * parameters.dt,
                     false,
                 ),
             }
@@ -136,12 +138,12 @@ impl Pull {
                 self.own_forces.push((handle, body.user_force()));
             }
         }
-        if self.left_asleep.is_empty() || !self.find_stirred_islands(sets) {
+        if self.left_asleep.is_empty() || !self.find_waking_islands(sets) {
             return;
         }
         let may_wake = |handle: &mut RigidBodyHandle| {
             let island = sets.islands.persistent_island_of(sets.bodies, *handle);
-            island.is_some_and(|island| self.stirred.contains(&island))
+            island.is_some_and(|island| self.waking_islands.contains(&island))
                 && sets.bodies[*handle].soft_body().is_none()
         };
         let pulled = self.left_asleep.extract_if(.., may_wake);
@@ -149,15 +151,15 @@ impl Pull {
     }
 
     /// Returns whether there are any.
-    fn find_stirred_islands(&mut self, sets: &RapierSets) -> bool {
-        self.stirred.clear();
+    fn find_waking_islands(&mut self, sets: &RapierSets) -> bool {
+        self.waking_islands.clear();
         let island_of = |body| sets.islands.persistent_island_of(sets.bodies, body);
         let parameters = &*sets.integration_parameters;
         let queries = sets.queries();
         let awake = sets.bodies.iter().filter(|(_, body)| !body.is_fixed() && !body.is_sleeping());
         for (handle, body) in awake {
             // If the user has just woken it, the rest of its island is still asleep.
-            self.stirred.extend(island_of(handle));
+            self.waking_islands.extend(island_of(handle));
             let look_ahead = body.soft_ccd_prediction().min(body.linvel().length() * parameters.dt);
             for collider in body.colliders().iter().map(|&handle| &sets.colliders[handle]) {
                 let pose =
@@ -167,9 +169,10 @@ impl Pull {
                 let near = queries
                     .intersect_aabb_conservative(bounds)
                     .filter_map(|(_, other)| other.parent());
-                self.stirred.extend(near.filter(|&other| other != handle).filter_map(island_of));
+                self.waking_islands
+                    .extend(near.filter(|&other| other != handle).filter_map(island_of));
             }
         }
-        !self.stirred.is_empty()
+        !self.waking_islands.is_empty()
     }
 }

@@ -5,6 +5,7 @@ mod builder;
 mod buried;
 mod character;
 mod contacts;
+mod context;
 mod dispatch;
 mod error;
 mod followed;
@@ -19,7 +20,6 @@ mod rescuer;
 #[cfg(feature = "rollback")]
 mod rollback;
 mod settling;
-mod stage;
 mod stepper;
 mod strategies;
 mod workarounds;

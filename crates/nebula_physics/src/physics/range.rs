@@ -19,7 +19,8 @@ pub(super) fn awake<'a>(
     ground: &'a dyn WorldCollider,
 ) -> impl Iterator<Item = (RigidBodyHandle, DVec3)> {
     let has_left = move |body: &RigidBody| {
-        let (terrain, place) = (ground.terrain(), ground.origin() + wide(body.translation()));
+        let terrain = ground.terrain();
+        let place = ground.origin() + wide(body.translation());
         let is_dropping = wide(body.linvel()).y < -FREE_FALL && !terrain.grid().is_planet();
         is_dropping && terrain.cast_ray(place, DVec3::NEG_Y, f64::INFINITY).is_none()
     };
@@ -38,29 +39,29 @@ pub(super) fn any_jumped(sets: &RapierSets) -> bool {
     IS_F32 && awake.any(|body| wide(body.translation()).abs().max_element() > F32_REACH)
 }
 
-/// Says when bodies need a look: now and then, and whenever there are new or newly woken ones.
+/// Says when to check that bodies are in range: now and then, and whenever there are new or newly woken ones.
 #[derive(Debug, Default)]
 #[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Watch {
+pub(super) struct RangeCheckTimer {
     steps: u64,
     bodies: usize,
     /// A fault is reported on every step for as long as it lasts.
-    is_alarmed: bool,
+    has_failed: bool,
 }
 
-impl Watch {
+impl RangeCheckTimer {
     pub fn is_due(&mut self, bodies: &RigidBodySet, some_woke: bool) -> bool {
         let is_due = self.steps.is_multiple_of(PERIOD)
             || some_woke
             || bodies.len() > self.bodies
-            || self.is_alarmed;
+            || self.has_failed;
         self.steps += 1;
         self.bodies = bodies.len();
         IS_F32 && is_due
     }
 
     pub fn note(&mut self, outcome: Result<(), PhysicsError>) -> Result<(), PhysicsError> {
-        self.is_alarmed = outcome.is_err();
+        self.has_failed = outcome.is_err();
         outcome
     }
 }

@@ -78,7 +78,7 @@ pub(super) fn is_near_sleeper(sets: &RapierSets, handle: ColliderHandle) -> bool
 }
 
 /// Lets queries find a collider before the next step.
-pub(super) fn announce(sets: &mut RapierSets, handle: ColliderHandle) {
+pub(super) fn update_broad_phase(sets: &mut RapierSets, handle: ColliderHandle) {
     let bounds =
         sets.colliders[handle].compute_broad_phase_aabb(sets.integration_parameters, sets.bodies);
     sets.broad_phase.set_aabb(sets.integration_parameters, handle, bounds);

@@ -1,11 +1,11 @@
 //! Leads the bodies that `hybrid`'s contacts have found buried to the air.
 
 use super::buried::{displace, solid_parts};
+use super::context::UpdateContext;
 use super::rapier::prelude::*;
 use super::refresh::refresh;
 use super::settling;
 use super::shapes::convert::{narrow, wide};
-use super::stage::Stage;
 use nebula_voxel::{DVec3, WorldPoint};
 
 /// A body this near its goal, in metres, has arrived. The rest is the give of a resting contact.
@@ -59,40 +59,40 @@ struct Lift {
 
 impl Rescuer {
     /// `touched` are the colliders that edits have come near.
-    pub fn update(&mut self, stage: &mut Stage, touched: &[ColliderHandle]) {
+    pub fn update(&mut self, context: &mut UpdateContext, touched: &[ColliderHandle]) {
         self.since_check = (self.since_check + 1) % settling::PERIOD;
         if self.since_check == 0 {
-            settling::renew_stale_contacts(stage);
+            settling::renew_stale_contacts(context);
         }
-        let buried = reported_bodies(stage);
+        let buried = reported_bodies(context);
         if buried.is_empty() && self.lifts.is_empty() {
             return;
         }
         let mut caged = Vec::from_iter(self.lifts.iter().map(|lift| lift.body));
-        self.lifts.retain_mut(|lift| lift.goes_on(stage, touched));
+        self.lifts.retain_mut(|lift| lift.goes_on(context, touched));
         for body in buried {
             let place = self
                 .lifts
                 .binary_search_by_key(&body.into_raw_parts(), |lift| lift.body.into_raw_parts());
             if let Err(index) = place
-                && let Some(lift) = Lift::plan(stage, body)
+                && let Some(lift) = Lift::plan(context, body)
             {
                 self.lifts.insert(index, lift);
                 caged.push(body);
             }
         }
-        self.publish(stage);
+        self.publish(context);
         // Rapier would go on with the last step's contacts, which hold a body where it was going then.
         for body in caged {
-            let colliders = stage.sets.bodies.get(body).map(RigidBody::colliders);
+            let colliders = context.sets.bodies.get(body).map(RigidBody::colliders);
             for collider in colliders.unwrap_or_default().to_vec() {
-                refresh(stage.sets, collider);
+                refresh(context.sets, collider);
             }
         }
     }
 
     /// Sets each body going, and tells contacts where its cage is.
-    fn publish(&mut self, Stage { sets, shape, frame, settings, .. }: &mut Stage) {
+    fn publish(&mut self, UpdateContext { sets, shape, frame, settings, .. }: &mut UpdateContext) {
         let mut plans = Vec::new();
         for lift in &mut self.lifts {
             let (velocity, push) = lift.advance();
@@ -110,8 +110,8 @@ impl Rescuer {
 
 impl Lift {
     /// `None` if the body is trapped, or is soft and has been moved at once.
-    fn plan(stage: &mut Stage, handle: RigidBodyHandle) -> Option<Self> {
-        let Stage { sets, shape, frame, settings, .. } = stage;
+    fn plan(context: &mut UpdateContext, handle: RigidBodyHandle) -> Option<Self> {
+        let UpdateContext { sets, shape, frame, settings, .. } = context;
         let body = &sets.bodies[handle];
         let push = shape.push_out(solid_parts(frame, settings, body, sets.colliders));
         if body.is_soft_frame() {
@@ -139,9 +139,9 @@ impl Lift {
     }
 
     /// Notes where the body is now. Returns false if it has arrived, or its way no longer holds.
-    fn goes_on(&mut self, stage: &mut Stage, touched: &[ColliderHandle]) -> bool {
-        let Some(body) = stage.sets.bodies.get_mut(self.body) else { return false };
-        let position = stage.frame.world_point(body.translation());
+    fn goes_on(&mut self, context: &mut UpdateContext, touched: &[ColliderHandle]) -> bool {
+        let Some(body) = context.sets.bodies.get_mut(self.body) else { return false };
+        let position = context.frame.world_point(body.translation());
         let is_undisturbed = body.is_dynamic()
             && (position - self.last_position).length() < MAX_TRAVEL
             && body.rotation().abs_diff_eq(self.rotation, MAX_TURN);
@@ -159,7 +159,9 @@ impl Lift {
 }
 
 /// The awake bodies that contacts have found buried since the last call, in order.
-fn reported_bodies(Stage { sets, shape, frame, .. }: &Stage) -> Vec<RigidBodyHandle> {
+fn reported_bodies(
+    UpdateContext { sets, shape, frame, .. }: &UpdateContext,
+) -> Vec<RigidBodyHandle> {
     let mut bodies = Vec::new();
     for (key, bounds) in shape.rescues().take_reports() {
         let queries = sets.queries();

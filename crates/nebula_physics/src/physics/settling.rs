@@ -4,9 +4,9 @@
 //! one pair. So a body can slide a few centimetres into a wall unseen, and would fall asleep in it.
 
 use super::buried::solid_parts;
+use super::context::UpdateContext;
 use super::rapier::prelude::*;
 use super::refresh::refresh;
-use super::stage::Stage;
 
 /// Steps between checks. A body that has stopped stays awake for several times as long.
 pub(super) const PERIOD: u8 = 8;
@@ -15,8 +15,8 @@ pub(super) const PERIOD: u8 = 8;
 const NEGLIGIBLE: Real = 0.001;
 
 /// Checks the bodies that have come to rest in the last [`PERIOD`] steps.
-pub(super) fn renew_stale_contacts(stage: &mut Stage) {
-    let Stage { sets, shape, frame, settings, .. } = &*stage;
+pub(super) fn renew_stale_contacts(context: &mut UpdateContext) {
+    let UpdateContext { sets, shape, frame, settings, .. } = &*context;
     let window = Real::from(PERIOD) * sets.integration_parameters.dt;
     let has_just_stopped = |body: &&RigidBody| {
         let time_still = body.activation().time_since_can_sleep;
@@ -29,15 +29,15 @@ pub(super) fn renew_stale_contacts(stage: &mut Stage) {
     let awake = sets.islands.active_bodies().filter_map(|handle| sets.bodies.get(handle));
     let stale = awake
         .filter(has_just_stopped)
-        .filter(|body| body.colliders().iter().any(|&collider| has_slid_far(stage, collider)))
+        .filter(|body| body.colliders().iter().any(|&collider| has_slid_far(context, collider)))
         .filter(is_in_ground);
     for collider in Vec::from_iter(stale.flat_map(|body| body.colliders().iter().copied())) {
-        refresh(stage.sets, collider);
+        refresh(context.sets, collider);
     }
 }
 
 /// Whether a collider has slid farther than the prediction distance since its contacts with the terrain were made.
-fn has_slid_far(Stage { sets, .. }: &Stage, collider: ColliderHandle) -> bool {
+fn has_slid_far(UpdateContext { sets, .. }: &UpdateContext, collider: ColliderHandle) -> bool {
     let prediction = sets.integration_parameters.prediction_distance();
     sets.narrow_phase.contact_pairs_with(collider).any(|pair| {
         let colliders = [pair.collider1, pair.collider2].map(|handle| sets.colliders.get(handle));

@@ -1,6 +1,7 @@
 //! Regions of ground as one composite shape, which Parry's own dispatcher can collide.
 
 use super::convert::{narrow_box, narrow_real};
+use super::edge_normals::EdgeNormals;
 use super::parry::bounding_volume::{Aabb, BoundingSphere};
 use super::parry::mass_properties::MassProperties;
 use super::parry::math::{Pose, Real, Vector};
@@ -11,7 +12,6 @@ use super::parry::shape::{
     CompositeShape, CompositeShapeRef, FeatureId, Shape, ShapeType, TriMesh, TriMeshFlags,
     Triangle, TypedCompositeShape, TypedShape,
 };
-use super::rim::Rim;
 use super::triangles::{face_to_triangles, mesh, mesh_bytes};
 use crate::regions::{RegionCollisionData, RegionId};
 use nebula_voxel::{Face, Grid, MergedFace, WorldPoint};
@@ -29,7 +29,7 @@ pub struct TerrainPartId {
 
 /// The faces that one region has in a collider.
 #[derive(Clone, Debug)]
-struct Share {
+struct RegionFaces {
     data: Arc<RegionCollisionData>,
     faces: Range<usize>,
     /// Parry's id for the first of their triangles.
@@ -42,8 +42,8 @@ struct Share {
 /// It is a surface, with no inside, and does not follow edits.
 #[derive(Clone, Debug)]
 pub struct VoxelTerrainCollider {
-    shares: Vec<Share>,
-    /// Its leaves are indices into `shares`.
+    members: Vec<RegionFaces>,
+    /// Its leaves are indices into `members`.
     coarse: Bvh,
     /// Holds the fine tree.
     mesh: TriMesh,
@@ -60,31 +60,32 @@ impl VoxelTerrainCollider {
         surface: u16,
         anchor: WorldPoint,
     ) -> Option<Self> {
-        let mut parts = 0;
-        let share = |data: &Arc<RegionCollisionData>| {
+        let mut members = Vec::new();
+        let mut start = 0;
+        for data in regions {
             let first = data.faces.partition_point(|face| face.surface < surface);
-            let (faces, start) =
-                (first..data.faces.partition_point(|face| face.surface <= surface), parts);
-            parts += 2 * faces.len();
-            (!faces.is_empty()).then(|| Share { data: data.clone(), faces, start })
-        };
-        let shares = Vec::from_iter(regions.iter().filter_map(share));
-        let faces = shares.iter().flat_map(|share| &share.data.faces[share.faces.clone()]);
+            let end = data.faces.partition_point(|face| face.surface <= surface);
+            if first < end {
+                members.push(RegionFaces { data: data.clone(), faces: first..end, start });
+                start += 2 * (end - first);
+            }
+        }
+        let faces = members.iter().flat_map(|member| &member.data.faces[member.faces.clone()]);
         let mesh = mesh(
             faces.map(|face| face_to_triangles(grid, face, anchor)),
             &[],
             TriMeshFlags::empty(),
         )?;
-        let middle = shares[0].data.id.to_world_box(grid).center();
+        let middle = members[0].data.id.to_world_box(grid).center();
         let curvature = grid
             .radius()
             .map_or(0.0, |radius| narrow_real(middle.length().max(radius / 2.0).recip()));
-        let boxes = shares
+        let boxes = members
             .iter()
-            .map(|share| narrow_box(&share.data.id.to_world_box(grid).translated(-anchor.0)));
+            .map(|member| narrow_box(&member.data.id.to_world_box(grid).translated(-anchor.0)));
         Some(Self {
             coarse: Bvh::from_iter(BvhBuildStrategy::Binned, boxes.enumerate()),
-            shares,
+            members,
             mesh,
             curvature,
         })
@@ -92,7 +93,7 @@ impl VoxelTerrainCollider {
 
     /// Those of its regions that have faces, and may touch a box in its own space.
     pub fn regions_in<'a>(&'a self, within: &'a Aabb) -> impl Iterator<Item = RegionId> + 'a {
-        self.coarse.intersect_aabb(within).map(|index| self.shares[index as usize].data.id)
+        self.coarse.intersect_aabb(within).map(|index| self.members[index as usize].data.id)
     }
 
     /// The triangle that Parry calls `part`, as in contacts and ray hits.
@@ -102,11 +103,11 @@ impl VoxelTerrainCollider {
 
     /// What Parry calls a triangle, if it is in this collider.
     pub fn part_index(&self, id: TerrainPartId) -> Option<u32> {
-        let share = self.shares.iter().find(|share| share.data.id == id.region)?;
-        share
+        let member = self.members.iter().find(|member| member.data.id == id.region)?;
+        member
             .faces
             .contains(&(id.triangle / 2))
-            .then(|| (share.start + id.triangle - 2 * share.faces.start) as u32)
+            .then(|| (member.start + id.triangle - 2 * member.faces.start) as u32)
     }
 
     /// The face that a part is half of.
@@ -116,15 +117,15 @@ impl VoxelTerrainCollider {
 
     /// Bytes that it holds, besides the faces that it shares with a cache.
     pub fn memory_bytes(&self) -> usize {
-        size_of_val(&*self.shares) + self.coarse.total_memory_size() + mesh_bytes(&self.mesh)
+        size_of_val(&*self.members) + self.coarse.total_memory_size() + mesh_bytes(&self.mesh)
     }
 
     #[inline]
     fn locate(&self, part: u32) -> Option<(&RegionCollisionData, usize)> {
         let part = part as usize;
-        let share = &self.shares[self.shares.partition_point(|share| share.start <= part) - 1];
+        let member = &self.members[self.members.partition_point(|member| member.start <= part) - 1];
         (part < self.mesh.num_triangles())
-            .then(|| (&*share.data, part - share.start + 2 * share.faces.start))
+            .then(|| (&*member.data, part - member.start + 2 * member.faces.start))
     }
 }
 
@@ -144,19 +145,19 @@ impl CompositeShape for VoxelTerrainCollider {
 
 impl TypedCompositeShape for VoxelTerrainCollider {
     type PartShape = Triangle;
-    type PartNormalConstraints = Rim;
+    type PartNormalConstraints = EdgeNormals;
 
     #[inline]
     fn map_typed_part_at<T>(
         &self,
         part: u32,
-        mut f: impl FnMut(Option<&Pose>, &Triangle, Option<&Rim>) -> T,
+        mut f: impl FnMut(Option<&Pose>, &Triangle, Option<&EdgeNormals>) -> T,
     ) -> Option<T> {
         let MergedFace { is_edge: [a, b, c, d], face, .. } = *self.face(part)?;
         let curvature = if face == Face::PosY { self.curvature } else { 0.0 };
         let is_edge = if part.is_multiple_of(2) { [a, b, c, d] } else { [c, d, a, b] };
-        let rim = Rim { triangle: self.mesh.triangle(part), is_edge, curvature };
-        Some(f(None, &rim.triangle, Some(&rim)))
+        let normals = EdgeNormals { triangle: self.mesh.triangle(part), is_edge, curvature };
+        Some(f(None, &normals.triangle, Some(&normals)))
     }
 
     #[inline]
@@ -165,8 +166,8 @@ impl TypedCompositeShape for VoxelTerrainCollider {
         part: u32,
         mut f: impl FnMut(Option<&Pose>, &dyn Shape, Option<&dyn NormalConstraints>) -> T,
     ) -> Option<T> {
-        self.map_typed_part_at(part, |pose, triangle, rim| {
-            f(pose, triangle, rim.map(|rim| rim as _))
+        self.map_typed_part_at(part, |pose, triangle, normals| {
+            f(pose, triangle, normals.map(|normals| normals as _))
         })
     }
 }

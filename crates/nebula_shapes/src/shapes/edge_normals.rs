@@ -11,7 +11,7 @@ const SAME: Real = 1e-4;
 /// Lets a normal lean only over the sides where the ground really falls away. So the seams between
 /// triangles, faces and regions make no ghost contacts.
 #[derive(Clone, Copy, Debug)]
-pub struct Rim {
+pub struct EdgeNormals {
     pub(super) triangle: Triangle,
     /// For the sides of the whole face, from the triangle's first corner on. The first two are its own.
     pub(super) is_edge: [bool; 4],
@@ -20,7 +20,7 @@ pub struct Rim {
     pub(super) curvature: Real,
 }
 
-impl NormalConstraints for Rim {
+impl NormalConstraints for EdgeNormals {
     fn project_local_normal_mut(&self, direction: &mut Vector) -> bool {
         let Triangle { a, b, c } = self.triangle;
         let normal = (b - a).cross(c - b).normalize_or_zero();
@@ -31,7 +31,8 @@ impl NormalConstraints for Rim {
         let mut lean = Vector::ZERO;
         if self.is_edge != [false; 4] {
             let outward = [b - a, c - b].map(|side| side.cross(normal).normalize_or_zero());
-            let (along, skew) = (outward.map(|out| direction.dot(out)), outward[0].dot(outward[1]));
+            let along = outward.map(|out| direction.dot(out));
+            let skew = outward[0].dot(outward[1]);
             let shares = [along[0] - skew * along[1], along[1] - skew * along[0]];
             // The far sides are met only at the ends of the diagonal, and never from across it.
             let is_free = [0, 1].map(|side| {

@@ -24,7 +24,8 @@ pub fn face_to_triangles(grid: &Grid, face: &MergedFace, anchor: WorldPoint) -> 
 }
 
 fn corners(grid: &Grid, face: &MergedFace) -> [GridPoint; 4] {
-    let (mut corners, lap) = (face.corners(), grid.radius().map_or(FLAT_LAP, |_| ROUND_LAP));
+    let mut corners = face.corners();
+    let lap = if grid.is_planet() { ROUND_LAP } else { FLAT_LAP };
     for side in (0..4).filter(|&side| !face.is_edge[side]) {
         let outward = face.side(side).step().as_dvec3() * lap;
         [side, (side + 1) % 4].into_iter().for_each(|end| corners[end].0 += outward);
@@ -68,21 +69,22 @@ pub(super) fn mesh(
 pub fn stock_mesh(grid: &Grid, faces: &[&MergedFace], anchor: WorldPoint) -> Option<TriMesh> {
     let key = |ends: [GridPoint; 2]| ends.map(|end| end.0.to_array().map(f64::to_bits));
     // Of the two faces at an edge, one is enough. It is a wall.
-    let leads = |own: Face, next: Face| own.axis() == 0 || next.axis() == 1;
-    let (mut leaders, mut partners) = (Vec::new(), HashSet::default());
+    let owns_flange = |own: Face, next: Face| own.axis() == 0 || next.axis() == 1;
+    let mut flanged = Vec::new();
+    let mut other_sides = HashSet::default();
     for face in faces {
         let corners = corners(grid, face);
         for side in (0..4).filter(|&side| face.is_edge[side]) {
             let (from, to) = (corners[side], corners[(side + 1) % 4]);
-            if leads(face.face, face.side(side)) {
-                leaders.push((face.face, [to, from]));
+            if owns_flange(face.face, face.side(side)) {
+                flanged.push((face.face, [to, from]));
             } else {
-                partners.insert(key([from, to]));
+                other_sides.insert(key([from, to]));
             }
         }
     }
-    leaders.retain(|(_, ends)| !partners.contains(&key(*ends)));
-    let flanges = Vec::from_iter(leaders.into_iter().map(|(own, [to, from])| {
+    flanged.retain(|(_, ends)| !other_sides.contains(&key(*ends)));
+    let flanges = Vec::from_iter(flanged.into_iter().map(|(own, [to, from])| {
         let inward = GridPoint(from.0 - own.step().as_dvec3() * FLANGE);
         [to, from, inward].map(|point| vertex(grid, point, anchor))
     }));

@@ -100,14 +100,14 @@ impl Character {
         else {
             return;
         };
-        let (frame, grid) = (
-            Frame::new(ground.origin(), ground.colliders(), sets.colliders),
-            ground.terrain().grid(),
-        );
-        let (start, step, capsule) =
-            (body.translation(), sets.integration_parameters.dt, collider.shared_shape().clone());
+        let frame = Frame::new(ground.origin(), ground.colliders(), sets.colliders);
+        let grid = ground.terrain().grid();
+        let start = body.translation();
+        let step = sets.integration_parameters.dt;
+        let capsule = collider.shared_shape().clone();
         let up_at = |place| frame.local_vector(grid.up(frame.world_point(place)));
-        let (up, rotation) = (up_at(start), upright(*body.rotation(), up_at(start)));
+        let up = up_at(start);
+        let rotation = upright(*body.rotation(), up);
 
         let is_other = |handle, collider: &Collider| match GroundShape::of(collider.shape()) {
             Some(shape) => shape.whole().is_some() && ground.colliders().first() != Some(&handle),
@@ -122,7 +122,8 @@ impl Character {
         let others =
             sets.broad_phase.as_query_pipeline(dispatcher, sets.bodies, sets.colliders, filter);
         let surroundings = Surroundings::new(ground.terrain(), frame, others, &*capsule, rotation);
-        let mut moves = Moves { surroundings, settings: &self.settings, up, blows: Vec::new() };
+        let mut moves =
+            Moves { surroundings, settings: &self.settings, up, collisions: Vec::new() };
 
         let carried = self
             .support
@@ -135,16 +136,11 @@ impl Character {
         let place = moves.slide(free, carried * step).0;
         let (place, support, is_stopped) =
             moves.advance(place, self.support, velocity * step, self.rise.midpoint(rise) * step);
-        (self.support, self.rise) = (
-            support,
-            if is_stopped {
-                0.0
-            } else {
-                rise.max(-sets.integration_parameters.max_linear_velocity())
-            },
-        );
+        let top_speed = sets.integration_parameters.max_linear_velocity();
+        self.support = support;
+        self.rise = if is_stopped { 0.0 } else { rise.max(-top_speed) };
 
-        let blows = moves.blows;
+        let collisions = moves.collisions;
         let mut others =
             sets.broad_phase.as_query_pipeline_mut(dispatcher, sets.bodies, sets.colliders, filter);
         let mass = narrow_real(self.settings.mass);
@@ -153,7 +149,7 @@ impl Character {
             &mut others,
             &*capsule,
             mass,
-            &blows,
+            &collisions,
         );
         let body = &mut sets.bodies[self.body];
         // Getting out of rock is a jump, which must not give what it touches a velocity.

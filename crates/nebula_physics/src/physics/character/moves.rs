@@ -9,8 +9,8 @@ use super::{CharacterSettings, GroundCell};
 /// After a hit the capsule backs off by this much, in metres, so that a cast along the surface misses it.
 const BACK_OFF: Real = SKIN / 3.0;
 
-/// How far past an edge, in metres, the surface is felt for its slope.
-const FEELER: Real = 4.0 * SKIN;
+/// How far past an edge, in metres, the surface is probed for its slope.
+const PROBE_OFFSET: Real = 4.0 * SKIN;
 
 /// How many surfaces one move may slide along.
 const MAX_SLIDES: usize = 4;
@@ -33,7 +33,7 @@ pub(super) struct Moves<'a> {
     pub settings: &'a CharacterSettings,
     pub up: Vector,
     /// The dynamic bodies that it has walked into.
-    pub blows: Vec<CharacterCollision>,
+    pub collisions: Vec<CharacterCollision>,
 }
 
 impl Moves<'_> {
@@ -67,7 +67,7 @@ impl Moves<'_> {
         }
         // It slides off whatever is too steep to stand on, unless it is wedged between two such.
         let before = place;
-        place = self.glide(place, self.up * lift, false).0;
+        place = self.move_and_slide(place, self.up * lift, false).0;
         let is_stopped =
             (place - before).dot(self.up) * lift < 0.05 * lift * lift && lift.abs() > SKIN;
         (place, None, is_stopped)
@@ -75,11 +75,18 @@ impl Moves<'_> {
 
     /// Moves along walls. Returns where it ends, and whether anything fixed was in the way.
     pub fn slide(&mut self, start: Vector, motion: Vector) -> (Vector, bool) {
-        self.glide(start, motion, true)
+        self.move_and_slide(start, motion, true)
     }
 
-    fn glide(&mut self, mut place: Vector, motion: Vector, is_level: bool) -> (Vector, bool) {
-        let (mut left, mut is_blocked, mut last) = (motion, false, Vector::ZERO);
+    fn move_and_slide(
+        &mut self,
+        mut place: Vector,
+        motion: Vector,
+        is_level: bool,
+    ) -> (Vector, bool) {
+        let mut left = motion;
+        let mut is_blocked = false;
+        let mut last_normal = Vector::ZERO;
         for _ in 0..MAX_SLIDES {
             let (direction, length) = left.normalize_and_length();
             if length < 1e-6 {
@@ -88,14 +95,15 @@ impl Moves<'_> {
             let Some(obstacle) = self.surroundings.cast(place, direction, length) else {
                 return (place + left, is_blocked);
             };
-            let (hit, is_dynamic) = (obstacle.cast, self.surroundings.is_dynamic(&obstacle));
-            (place, left) =
-                (place + direction * hit.time_of_impact, direction * (length - hit.time_of_impact));
+            let hit = obstacle.cast;
+            let is_dynamic = self.surroundings.is_dynamic(&obstacle);
+            place += direction * hit.time_of_impact;
+            left = direction * (length - hit.time_of_impact);
             if let Some(handle) = obstacle.collider.filter(|_| is_dynamic && is_level) {
                 let character_pos = Pose::from_parts(place, self.surroundings.rotation);
                 // The body is to match the character's speed, however late in the step they meet.
                 let translation_remaining = direction * motion.dot(direction);
-                self.blows.push(CharacterCollision {
+                self.collisions.push(CharacterCollision {
                     handle,
                     character_pos,
                     translation_applied: motion - left,
@@ -105,20 +113,21 @@ impl Moves<'_> {
             }
             is_blocked |= !is_dynamic;
             // A walk must not climb what is too steep, so that counts as an upright wall.
-            let is_wall = is_level && hit.normal1.dot(self.up).abs() < self.least_rise();
+            let is_wall = is_level && hit.normal1.dot(self.up).abs() < self.min_ground_cosine();
             let normal = if is_wall {
                 hit.normal1.reject_from_normalized(self.up).normalize()
             } else {
                 hit.normal1
             };
-            (place, left) = (place + normal * BACK_OFF, left.reject_from_normalized(normal));
-            if left.dot(last) < 0.0 {
-                left = left.project_onto_normalized(normal.cross(last).normalize_or_zero());
+            place += normal * BACK_OFF;
+            left = left.reject_from_normalized(normal);
+            if left.dot(last_normal) < 0.0 {
+                left = left.project_onto_normalized(normal.cross(last_normal).normalize_or_zero());
             }
             if left.dot(motion) <= 0.0 {
                 break;
             }
-            last = normal;
+            last_normal = normal;
         }
         (place, is_blocked)
     }
@@ -133,9 +142,9 @@ impl Moves<'_> {
         let ceiling = self.surroundings.cast(start, self.up, highest);
         let raised =
             ceiling.map_or(highest, |ceiling| (ceiling.cast.time_of_impact - BACK_OFF).max(0.0));
-        let blows = self.blows.len();
+        let collisions = self.collisions.len();
         let over = self.slide(start + self.up * raised, stride).0;
-        self.blows.truncate(blows);
+        self.collisions.truncate(collisions);
         let (end, support) = self.land(over, raised + highest)?;
         ((end - start).dot(self.up) + support.height <= highest).then_some((end, support))
     }
@@ -146,8 +155,8 @@ impl Moves<'_> {
             .surroundings
             .cast(from, -self.up, reach)
             .filter(|obstacle| self.can_stand_on(obstacle))?;
-        let (place, point) =
-            (from + self.up * (BACK_OFF - obstacle.cast.time_of_impact), obstacle.cast.witness1);
+        let place = from + self.up * (BACK_OFF - obstacle.cast.time_of_impact);
+        let point = obstacle.cast.witness1;
         let height = (point - place).dot(self.up)
             + narrow_real(self.settings.half_height + self.settings.radius);
         Some((
@@ -164,16 +173,19 @@ impl Moves<'_> {
     /// An edge meets the capsule at any angle. What counts is the slope of the surface behind it.
     fn can_stand_on(&self, obstacle: &Obstacle) -> bool {
         let (normal, point) = (obstacle.cast.normal1, obstacle.cast.witness1);
-        let is_gentle = |normal: Vector| normal.dot(self.up) >= self.least_rise();
+        let is_gentle = |normal: Vector| normal.dot(self.up) >= self.min_ground_cosine();
         let behind = -normal.reject_from_normalized(self.up).normalize_or_zero();
-        let ray = Ray::new(point + (behind + self.up * 2.0) * FEELER, -self.up);
+        let ray = Ray::new(point + (behind + self.up * 2.0) * PROBE_OFFSET, -self.up);
         is_gentle(normal)
             || normal.dot(self.up) > 0.0
-                && self.surroundings.probe(obstacle, &ray, 4.0 * FEELER).is_some_and(is_gentle)
+                && self
+                    .surroundings
+                    .probe(obstacle, &ray, 4.0 * PROBE_OFFSET)
+                    .is_some_and(is_gentle)
     }
 
     /// The least upward part of a normal that can be stood on.
-    fn least_rise(&self) -> Real {
+    fn min_ground_cosine(&self) -> Real {
         narrow_real(libm::cos(self.settings.max_slope))
     }
 }

@@ -47,7 +47,8 @@ impl<'a> Surroundings<'a> {
 
     /// What the capsule meets first, within `reach` metres along a unit vector.
     pub fn cast(&self, from: Vector, direction: Vector, reach: Real) -> Option<Obstacle> {
-        let (pose, ground) = (Pose::from_parts(from, self.rotation), &self.frame.pose);
+        let pose = Pose::from_parts(from, self.rotation);
+        let ground = &self.frame.pose;
         let options = |reach| ShapeCastOptions {
             max_time_of_impact: reach,
             target_distance: SKIN,

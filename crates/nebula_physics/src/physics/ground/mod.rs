@@ -7,12 +7,12 @@ mod strategy;
 pub(super) use strategy::GroundStrategy;
 
 use super::buried::push_out;
+use super::context::UpdateContext;
 use super::frame::Frame;
-use super::range::{self, Watch};
+use super::range::{self, RangeCheckTimer};
 use super::rapier::prelude::*;
 use super::shapes::convert::wide_real;
 use super::shapes::{GroundShape, TerrainShape};
-use super::stage::Stage;
 use super::workarounds::Marker;
 use super::{ColliderSettings, PhysicsError, RapierSets, RapierWorld, WorldCollider, refresh};
 use crate::ColliderMetrics;
@@ -48,7 +48,7 @@ struct State<S> {
     handles: Vec<ColliderHandle>,
     /// The root, if the strategy has no shape for one.
     marker: Marker,
-    watch: Watch,
+    range_timer: RangeCheckTimer,
 }
 
 /// Of a strategy's [`RegionCache`].
@@ -68,9 +68,9 @@ impl<S: GroundStrategy> StrategyCollider<S> {
         cache: CacheSettings,
         strategy: S,
     ) -> Self {
-        let (marker, watch) = (Marker::new(), Watch::default());
+        let (marker, range_timer) = (Marker::new(), RangeCheckTimer::default());
         Self {
-            state: State { strategy, settings, cache, handles: Vec::new(), marker, watch },
+            state: State { strategy, settings, cache, handles: Vec::new(), marker, range_timer },
             shape: TerrainShape::new(terrain.clone(), settings.origin),
             seen: terrain.snapshot(),
             cache: RegionCache::new(terrain, cache.side, cache.bytes),
@@ -129,7 +129,7 @@ impl<S: GroundStrategy> StrategyCollider<S> {
     ) -> Result<(), PhysicsError> {
         S::install(sets.narrow_phase, &self.shape);
         let edited = self.cache.catch_up();
-        let stage = &mut Stage {
+        let context = &mut UpdateContext {
             frame: self.frame(sets.colliders),
             sets,
             shape: &self.shape,
@@ -138,7 +138,7 @@ impl<S: GroundStrategy> StrategyCollider<S> {
             cache: &mut self.cache,
             edited: &edited,
         };
-        self.state.strategy.update(stage, touched)
+        self.state.strategy.update(context, touched)
     }
 
     /// The colliders that edits since the last call have come near.
@@ -206,7 +206,7 @@ impl<S: GroundStrategy> WorldCollider for StrategyCollider<S> {
         touched.iter().for_each(|&handle| refresh::refresh(&mut sets, handle));
         let meshes = self.update_strategy(&mut sets, &touched);
         read_ahead(&sets, self.terrain(), &self.frame(sets.colliders), self.timings.steps);
-        let is_due = self.state.watch.is_due(sets.bodies, range::any_jumped(&sets));
+        let is_due = self.state.range_timer.is_due(sets.bodies, range::any_jumped(&sets));
         let reach = if is_due { range::check(sets.bodies, self) } else { Ok(()) };
         self.timings.steps += 1;
         self.timings.update.add_since(start);
@@ -214,7 +214,7 @@ impl<S: GroundStrategy> WorldCollider for StrategyCollider<S> {
         if length_unit != 1.0 {
             return Err(PhysicsError::LengthUnit(length_unit));
         }
-        meshes.and(self.state.watch.note(reach))?;
+        meshes.and(self.state.range_timer.note(reach))?;
         if self.shape.take_untestable() {
             return Err(PhysicsError::TooLargeToTest);
         }

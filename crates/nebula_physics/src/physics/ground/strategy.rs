@@ -1,11 +1,11 @@
 //! What the four strategies do each in their own way.
 
 use super::super::PhysicsError;
+use super::super::context::UpdateContext;
 use super::super::frame::Frame;
 use super::super::meshes::Clusters;
 use super::super::rapier::prelude::*;
 use super::super::shapes::TerrainShape;
-use super::super::stage::Stage;
 use crate::{ColliderMetrics, Strategy};
 
 /// What a strategy keeps in a world. It is plain data, and holds no terrain.
@@ -22,8 +22,11 @@ pub(in super::super) trait GroundStrategy: Saveable + Send + Sync {
 
     /// Frees buried bodies, and loads what it keeps around bodies. `touched` are the colliders that edits
     /// have come near.
-    fn update(&mut self, stage: &mut Stage, touched: &[ColliderHandle])
-    -> Result<(), PhysicsError>;
+    fn update(
+        &mut self,
+        context: &mut UpdateContext,
+        touched: &[ColliderHandle],
+    ) -> Result<(), PhysicsError>;
 
     /// Starts afresh, after its colliders have been taken out of the world.
     fn clear(&mut self, terrain: &TerrainShape);

@@ -3,7 +3,7 @@
 use super::super::frame::Frame;
 use super::rapier::prelude::*;
 use super::swaps::QuietSwaps;
-use super::{Form, Stage};
+use super::{Form, UpdateContext};
 use crate::ColliderMetrics;
 use nebula_shapes::regions::{RegionCache, RegionCollisionData, RegionId};
 use nebula_voxel::{WorldBox, WorldPoint};
@@ -47,13 +47,13 @@ impl Clusters {
     }
 
     /// Gives a cluster the colliders that its regions call for now.
-    pub(super) fn build(&mut self, stage: &mut Stage, key: u64) {
+    pub(super) fn build(&mut self, context: &mut UpdateContext, key: u64) {
         let cluster = self.all.entry(key).or_default();
-        let regions = cluster.faces(stage.cache);
+        let regions = cluster.faces(context.cache);
         if regions.is_empty() && cluster.colliders.is_empty() {
             return;
         }
-        let terrain = stage.shape.terrain();
+        let terrain = context.shape.terrain();
         if cluster.colliders.is_empty() {
             // Whole metres, so that f32 places neighbours without a step between them.
             let boxes = regions.iter().map(|data| data.id.to_world_box(terrain.grid()));
@@ -65,14 +65,14 @@ impl Clusters {
             let made = self.form.shape(terrain.grid(), &regions, index, cluster.anchor);
             cluster.bytes += made.as_ref().map_or(0, |(_, bytes)| *bytes);
             match (made, cluster.colliders.get(&index)) {
-                (Some((shape, _)), Some(&handle)) => self.swaps.swap(stage.sets, handle, shape),
+                (Some((shape, _)), Some(&handle)) => self.swaps.swap(context.sets, handle, shape),
                 (Some((shape, _)), None) => {
-                    cluster.colliders.insert(index, stage.insert(shape, surface, cluster.anchor));
+                    cluster.colliders.insert(index, context.insert(shape, surface, cluster.anchor));
                     self.loaded += 1;
                 }
                 (None, Some(&handle)) => {
                     cluster.colliders.remove(&index);
-                    stage.remove(handle);
+                    context.remove(handle);
                     self.unloaded += 1;
                 }
                 (None, None) => {}
@@ -99,10 +99,10 @@ impl Clusters {
     }
 
     /// Takes a cluster out of the world.
-    pub(super) fn unload(&mut self, stage: &mut Stage, key: u64) {
+    pub(super) fn unload(&mut self, context: &mut UpdateContext, key: u64) {
         let cluster = self.all.remove(&key).unwrap_or_default();
         self.unloaded += cluster.colliders.len();
-        cluster.colliders.into_values().for_each(|handle| stage.remove(handle));
+        cluster.colliders.into_values().for_each(|handle| context.remove(handle));
     }
 
     pub(super) fn clear(&mut self) {

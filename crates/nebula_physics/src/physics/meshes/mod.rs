@@ -11,5 +11,5 @@ pub(super) use form::Form;
 pub(super) use streamer::Streamer;
 pub(super) use whole::Whole;
 
-use super::stage::Stage;
+use super::context::UpdateContext;
 use super::{rapier, shapes};

@@ -1,7 +1,7 @@
 //! Replaces the shapes of fixed colliders without waking what rests on them.
 
 use super::super::RapierSets;
-use super::super::refresh::{announce, is_near_sleeper, partners, refresh, sleeps};
+use super::super::refresh::{is_near_sleeper, partners, refresh, sleeps, update_broad_phase};
 use super::super::workarounds::with_shape_unflagged;
 use super::rapier::data::HasModifiedFlag;
 use super::rapier::prelude::*;
@@ -25,7 +25,7 @@ impl QuietSwaps {
         } else {
             sets.colliders[handle].set_shape(shape);
         }
-        announce(sets, handle);
+        update_broad_phase(sets, handle);
     }
 
     /// Renews the contacts of those that are awake, or that Rapier will look at because they have changed.

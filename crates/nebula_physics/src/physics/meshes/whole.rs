@@ -2,7 +2,7 @@
 
 use super::super::PhysicsError;
 use super::clusters::Clusters;
-use super::{Form, Stage};
+use super::{Form, UpdateContext};
 use nebula_shapes::regions::RegionId;
 use nebula_voxel::{MergedFace, RegionBounds, Snapshot};
 use std::ops::ControlFlow;
@@ -73,26 +73,26 @@ impl Whole {
         self.outcome = None;
     }
 
-    pub fn update(&mut self, stage: &mut Stage) -> Result<(), PhysicsError> {
-        if !stage.edited.is_empty() || self.outcome.is_none() {
-            self.outcome = Some(self.build(stage));
+    pub fn update(&mut self, context: &mut UpdateContext) -> Result<(), PhysicsError> {
+        if !context.edited.is_empty() || self.outcome.is_none() {
+            self.outcome = Some(self.build(context));
         }
-        self.clusters.swaps.refresh_woken(stage.sets);
+        self.clusters.swaps.refresh_woken(context.sets);
         Ok(self.outcome.unwrap_or(Ok(()))?)
     }
 
-    fn build(&mut self, stage: &mut Stage) -> Result<(), TooMany> {
-        let terrain = stage.shape.terrain().snapshot();
+    fn build(&mut self, context: &mut UpdateContext) -> Result<(), TooMany> {
+        let terrain = context.shape.terrain().snapshot();
         let tiles = Self::tiles(&terrain, terrain.extent())?;
         let regions =
             Vec::from_iter(tiles.iter().map(|tile| RegionId::around(tile.min, MergedFace::TILE)));
         let mut faces = 0;
         for &id in &regions {
-            faces += stage.cache.get(id).faces.len();
+            faces += context.cache.get(id).faces.len();
             Self::check_faces(faces)?;
         }
         self.clusters.all.entry(0).or_default().regions = regions;
-        self.clusters.build(stage, 0);
+        self.clusters.build(context, 0);
         Ok(())
     }
 }

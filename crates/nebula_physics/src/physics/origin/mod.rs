@@ -10,12 +10,12 @@ use places::Places;
 
 #[derive(Debug, Default)]
 #[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Shifter {
+pub(super) struct OriginShifter {
     places: Places,
     rest_times: RestTimes,
 }
 
-impl Shifter {
+impl OriginShifter {
     /// Where a body is in the terrain's world.
     pub fn position(
         &self,

@@ -11,7 +11,7 @@ use nebula_voxel::{DVec3, ExactPlaces, OriginMove, WorldPoint};
 /// What has a place in Rapier's coordinates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
-enum Thing {
+enum PlaceKey {
     Body(RigidBodyHandle),
     /// One that has no parent.
     Collider(ColliderHandle),
@@ -22,7 +22,7 @@ enum Thing {
 
 #[derive(Debug, Default)]
 #[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Places(ExactPlaces<Thing>);
+pub(super) struct Places(ExactPlaces<PlaceKey>);
 
 impl Places {
     pub fn position(
@@ -31,7 +31,7 @@ impl Places {
         body: &RigidBody,
         origin: WorldPoint,
     ) -> WorldPoint {
-        self.0.get(Thing::Body(handle), wide(body.translation()), origin)
+        self.0.get(PlaceKey::Body(handle), wide(body.translation()), origin)
     }
 
     /// Moves all but the colliders of `ground`. `parameters` are those of a real step.
@@ -43,19 +43,23 @@ impl Places {
         parameters: &IntegrationParameters,
     ) {
         let targets = targets(sets.soft_bodies);
-        let mut things = things(sets, ground);
-        things.extend(targets.iter().map(|&(thing, pose)| (thing, wide(pose.translation))));
+        let mut keyed_places = keyed_places(sets, ground);
+        keyed_places.extend(targets.iter().map(|&(key, pose)| (key, wide(pose.translation))));
         let mut targets = HashMap::from_iter(targets);
-        for (thing, place) in self.0.shift(things.into_iter(), moved, |place| wide(narrow(place))) {
+        for (key, place) in
+            self.0.shift(keyed_places.into_iter(), moved, |place| wide(narrow(place)))
+        {
             let place = narrow(place);
-            match thing {
-                Thing::Body(handle) => move_body(&mut sets.bodies[handle], place),
-                Thing::Collider(handle) => move_collider(&mut sets.colliders[handle], place, moved),
-                Thing::Particle(handle, index) => {
+            match key {
+                PlaceKey::Body(handle) => move_body(&mut sets.bodies[handle], place),
+                PlaceKey::Collider(handle) => {
+                    move_collider(&mut sets.colliders[handle], place, moved)
+                }
+                PlaceKey::Particle(handle, index) => {
                     move_particle(&mut sets.soft_bodies[handle], index, place)
                 }
-                Thing::Target(..) => {
-                    _ = targets.entry(thing).and_modify(|pose| pose.translation = place)
+                PlaceKey::Target(..) => {
+                    _ = targets.entry(key).and_modify(|pose| pose.translation = place)
                 }
             }
         }
@@ -66,43 +70,44 @@ impl Places {
     }
 }
 
-fn things(sets: &RapierSets, ground: &[ColliderHandle]) -> Vec<(Thing, DVec3)> {
-    let mut things = Vec::new();
+fn keyed_places(sets: &RapierSets, ground: &[ColliderHandle]) -> Vec<(PlaceKey, DVec3)> {
+    let mut keyed_places = Vec::new();
     for (handle, body) in sets.bodies.iter() {
-        things.push((Thing::Body(handle), wide(body.translation())));
+        keyed_places.push((PlaceKey::Body(handle), wide(body.translation())));
     }
     let ground = HashSet::from_iter(ground);
     for (handle, collider) in sets.colliders.iter() {
         if collider.parent().is_none() && !ground.contains(&handle) {
-            things.push((Thing::Collider(handle), wide(collider.translation())));
+            keyed_places.push((PlaceKey::Collider(handle), wide(collider.translation())));
         }
     }
     for (handle, body) in sets.soft_bodies.iter() {
         let places = body.particle_positions().enumerate();
-        things.extend(places.map(|(index, place)| (Thing::Particle(handle, index), wide(place))));
+        keyed_places
+            .extend(places.map(|(index, place)| (PlaceKey::Particle(handle, index), wide(place))));
     }
-    things
+    keyed_places
 }
 
-fn targets(soft_bodies: &SoftBodySet) -> Vec<(Thing, Pose)> {
+fn targets(soft_bodies: &SoftBodySet) -> Vec<(PlaceKey, Pose)> {
     let mut targets = Vec::new();
     for (handle, body) in soft_bodies.iter() {
         for (index, cluster) in body.live_clusters() {
             for (when, target) in shape_matching_targets(cluster).into_iter().enumerate() {
-                targets.extend(target.map(|pose| (Thing::Target(handle, index, when), pose)));
+                targets.extend(target.map(|pose| (PlaceKey::Target(handle, index, when), pose)));
             }
         }
     }
     targets
 }
 
-fn set_targets(soft_bodies: &mut SoftBodySet, targets: &HashMap<Thing, Pose>, when: usize) {
-    for &thing in targets.keys() {
-        if let Thing::Target(handle, index, _) = thing
+fn set_targets(soft_bodies: &mut SoftBodySet, targets: &HashMap<PlaceKey, Pose>, when: usize) {
+    for &key in targets.keys() {
+        if let PlaceKey::Target(handle, index, _) = key
             && let Some(cluster) = soft_bodies[handle].cluster_mut(index)
         {
             cluster.set_shape_matching_target(
-                targets.get(&Thing::Target(handle, index, when)).copied(),
+                targets.get(&PlaceKey::Target(handle, index, when)).copied(),
             );
         }
     }

@@ -3,9 +3,9 @@
 #[cfg(feature = "rollback")]
 mod checkpoint;
 
-use super::gravity::{Field, Pull};
-use super::origin::Shifter;
-use super::range::{self, IS_F32, Watch};
+use super::gravity::{GravityField, GravityForces};
+use super::origin::OriginShifter;
+use super::range::{self, IS_F32, RangeCheckTimer};
 use super::rapier::prelude::*;
 use super::shapes::convert::{narrow, narrow_rotation, wide};
 use super::{
@@ -29,9 +29,9 @@ pub struct Stepper {
 #[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 struct State {
     gravity: f64,
-    pull: Pull,
-    shifter: Shifter,
-    watch: Watch,
+    forces: GravityForces,
+    shifter: OriginShifter,
+    range_timer: RangeCheckTimer,
     viewer: Option<WorldPoint>,
 }
 
@@ -187,7 +187,9 @@ impl Stepper {
         *sets.gravity = narrow(grid.up(origin) * self.state.gravity);
         if grid.is_planet() {
             *sets.gravity = Vector::ZERO;
-            self.state.pull.apply(&mut sets, &Field { grid, gravity: self.state.gravity, origin });
+            self.state
+                .forces
+                .apply(&mut sets, &GravityField { grid, gravity: self.state.gravity, origin });
         }
     }
 
@@ -195,9 +197,9 @@ impl Stepper {
     pub fn end_step(&mut self, world: &mut dyn RapierWorld) {
         let sets = &mut world.sets();
         let grid = self.ground.terrain().grid();
-        self.state.pull.remove(
+        self.state.forces.remove(
             sets,
-            &Field { grid, gravity: self.state.gravity, origin: self.ground.origin() },
+            &GravityField { grid, gravity: self.state.gravity, origin: self.ground.origin() },
         );
         self.state.shifter.end_step(sets);
     }
@@ -213,11 +215,12 @@ impl Stepper {
             Err(PhysicsError::OutOfReach { .. }) => false,
             other => other.map(|()| true)?,
         };
-        let (bodies, grid) = (&*world.sets().bodies, self.ground.terrain().grid());
+        let bodies = &*world.sets().bodies;
+        let grid = self.ground.terrain().grid();
         let viewer_has_strayed =
             OriginMove::due(grid, self.origin(), std::iter::empty(), self.state.viewer).is_some();
         let awake = range::awake(bodies, &*self.ground).map(|(_, place)| place);
-        let is_due = self.state.watch.is_due(bodies, !is_in_reach || viewer_has_strayed);
+        let is_due = self.state.range_timer.is_due(bodies, !is_in_reach || viewer_has_strayed);
         match is_due
             .then(|| OriginMove::due(grid, self.origin(), awake, self.state.viewer))
             .flatten()

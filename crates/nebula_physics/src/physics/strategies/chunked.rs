@@ -3,8 +3,8 @@
 use super::rapier::prelude::*;
 use super::shapes::TerrainShape;
 use super::{
-    Clusters, ColliderSettings, Form, GroundStrategy, PhysicsError, Stage, StrategyCollider,
-    Streamer, unbury_edited,
+    Clusters, ColliderSettings, Form, GroundStrategy, PhysicsError, StrategyCollider, Streamer,
+    UpdateContext, unbury_edited,
 };
 use crate::{PhysicsConfig, Strategy};
 use nebula_voxel::{Error, Terrain};
@@ -37,11 +37,11 @@ impl GroundStrategy for Chunked {
 
     fn update(
         &mut self,
-        stage: &mut Stage,
+        context: &mut UpdateContext,
         touched: &[ColliderHandle],
     ) -> Result<(), PhysicsError> {
-        unbury_edited(stage, touched);
-        self.0.update(stage, touched)
+        unbury_edited(context, touched);
+        self.0.update(context, touched)
     }
 
     fn clear(&mut self, _: &TerrainShape) {

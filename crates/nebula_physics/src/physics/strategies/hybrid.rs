@@ -8,8 +8,8 @@ use super::super::workarounds::with_lever_arm;
 use super::rapier::prelude::*;
 use super::shapes::TerrainShape;
 use super::{
-    Clusters, ColliderSettings, Form, GroundStrategy, PhysicsError, Stage, StrategyCollider,
-    Streamer,
+    Clusters, ColliderSettings, Form, GroundStrategy, PhysicsError, StrategyCollider, Streamer,
+    UpdateContext,
 };
 use crate::config::Loading;
 use crate::{ColliderMetrics, Strategy};
@@ -66,14 +66,14 @@ impl GroundStrategy for Hybrid {
 
     fn update(
         &mut self,
-        stage: &mut Stage,
+        context: &mut UpdateContext,
         touched: &[ColliderHandle],
     ) -> Result<(), PhysicsError> {
-        self.rescuer.update(stage, touched);
+        self.rescuer.update(context, touched);
         if let Some(areas) = &mut self.areas {
-            areas.update(stage);
+            areas.update(context);
         }
-        self.footings.update(stage, touched)
+        self.footings.update(context, touched)
     }
 
     fn clear(&mut self, terrain: &TerrainShape) {

@@ -11,9 +11,9 @@ pub use hybrid::HybridOctreeCollider;
 pub use monolithic::MonolithicCollider;
 
 use super::buried::unbury_edited;
+use super::context::UpdateContext;
 use super::ground::{CacheSettings, GroundStrategy, StrategyCollider};
 use super::meshes::{Clusters, Form, Streamer, Whole};
-use super::stage::Stage;
 use super::{ColliderSettings, PhysicsError, WorldCollider, rapier, shapes};
 use crate::config::Loading;
 use crate::{PhysicsConfig, Strategy};

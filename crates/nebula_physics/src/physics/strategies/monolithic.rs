@@ -3,8 +3,8 @@
 use super::rapier::prelude::*;
 use super::shapes::TerrainShape;
 use super::{
-    CacheSettings, Clusters, ColliderSettings, GroundStrategy, PhysicsError, Stage,
-    StrategyCollider, Whole, unbury_edited,
+    CacheSettings, Clusters, ColliderSettings, GroundStrategy, PhysicsError, StrategyCollider,
+    UpdateContext, Whole, unbury_edited,
 };
 use crate::Strategy;
 use nebula_voxel::{MergedFace, Terrain};
@@ -30,11 +30,11 @@ impl GroundStrategy for Monolithic {
 
     fn update(
         &mut self,
-        stage: &mut Stage,
+        context: &mut UpdateContext,
         touched: &[ColliderHandle],
     ) -> Result<(), PhysicsError> {
-        unbury_edited(stage, touched);
-        self.0.update(stage)
+        unbury_edited(context, touched);
+        self.0.update(context)
     }
 
     fn clear(&mut self, _: &TerrainShape) {

@@ -30,7 +30,7 @@ pub(in super::super) fn move_all_unnoticed<W: RapierWorld>(
     }
 
     // The last has no events but those of rounding, as where a far sleeper loses its contacts.
-    let events = silence(world.sets().colliders);
+    let events = disable_events(world.sets().colliders);
     move_all(world, &parameters);
     renew_world_contacts(&mut world.sets());
     step(world);
@@ -92,13 +92,13 @@ fn has_lent_tree(sets: &RapierSets) -> bool {
 }
 
 /// Switches off every collider's events, and returns what they were.
-fn silence(colliders: &mut ColliderSet) -> Vec<(ColliderHandle, ActiveEvents)> {
+fn disable_events(colliders: &mut ColliderSet) -> Vec<(ColliderHandle, ActiveEvents)> {
     let all = colliders.iter().map(|(handle, collider)| (handle, collider.active_events()));
-    let loud = Vec::from_iter(all.filter(|(_, events)| !events.is_empty()));
-    for &(handle, _) in &loud {
+    let with_events = Vec::from_iter(all.filter(|(_, events)| !events.is_empty()));
+    for &(handle, _) in &with_events {
         colliders[handle].set_active_events(ActiveEvents::empty());
     }
-    loud
+    with_events
 }
 
 /// Soft CCD looks ahead by one step's travel, which in a step of no length is none. So a skin stands in for

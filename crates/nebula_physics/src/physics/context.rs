@@ -2,14 +2,14 @@
 
 use super::frame::Frame;
 use super::rapier::prelude::{ColliderHandle, SharedShape};
-use super::refresh::announce;
+use super::refresh::update_broad_phase;
 use super::shapes::TerrainShape;
 use super::{ColliderSettings, RapierSets};
 use nebula_shapes::regions::{RegionCache, RegionSpan};
 use nebula_voxel::{Surface, WorldPoint};
 
 /// A terrain in a world, for the length of one call.
-pub(super) struct Stage<'a, 'b> {
+pub(super) struct UpdateContext<'a, 'b> {
     pub sets: &'a mut RapierSets<'b>,
     pub shape: &'a TerrainShape,
     pub settings: &'a ColliderSettings,
@@ -22,7 +22,7 @@ pub(super) struct Stage<'a, 'b> {
     pub edited: &'a [RegionSpan],
 }
 
-impl Stage<'_, '_> {
+impl UpdateContext<'_, '_> {
     /// Adds a collider to the terrain's, with its shape's own origin at `anchor`.
     pub fn insert(
         &mut self,
@@ -32,7 +32,7 @@ impl Stage<'_, '_> {
     ) -> ColliderHandle {
         let collider = self.settings.collider(shape, surface).position(self.frame.pose_at(anchor));
         let handle = self.sets.colliders.insert(collider);
-        announce(self.sets, handle);
+        update_broad_phase(self.sets, handle);
         self.handles.push(handle);
         handle
     }
