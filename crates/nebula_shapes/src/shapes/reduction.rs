@@ -70,14 +70,17 @@ fn pass_on_impulses<C: Copy>(
 
 /// Picks a far point of the deepest, the farthest from that, and the two that add most area. A point counts
 /// for less the more it is clear of the deepest.
+///
+/// If the body has sunk far, the first two must still be deep, or it would rock from one deep point to another.
+/// The last two go for width, or a thin plate would tip over the points of its lower side.
 fn widest_four<C>(points: &[TrackedContact<C>], normal: Vector) -> [usize; 4] {
     let flush = narrow_real(FLUSH);
     let deepest = points.iter().map(|point| point.dist).fold(Real::MAX, Real::min);
-    // Points that have sunk far all carry weight, however unevenly. A thin plate would tip over those of one side.
-    let leeway = flush / 10.0 + 4.0 * (-deepest - 3.0 * flush).max(0.0);
+    let sunk = (-deepest - 3.0 * flush).max(0.0);
     let middle = points.iter().map(|point| point.local_p1).sum::<Vector>() / points.len() as Real;
     let mut taken = PointSet::NONE;
-    let mut pick = |spread: &dyn Fn(&TrackedContact<C>) -> Real| {
+    let mut pick = |tolerance: Real, spread: &dyn Fn(&TrackedContact<C>) -> Real| {
+        let leeway = flush / 10.0 + tolerance * sunk;
         let free = points.iter().enumerate().filter(|&(index, _)| !taken.contains(index));
         let scores =
             free.map(|(index, point)| (index, spread(point) / (leeway + point.dist - deepest)));
@@ -89,13 +92,13 @@ fn widest_four<C>(points: &[TrackedContact<C>], normal: Vector) -> [usize; 4] {
     };
     let area =
         |from: Vector, to: Vector, point: Vector| (point - from).dot((to - from).cross(normal));
-    let (first, a) = pick(&|point| {
+    let (first, a) = pick(0.0, &|point| {
         if point.dist <= deepest + flush { point.local_p1.distance(middle) } else { -1.0 }
     });
-    let (second, b) = pick(&|point| point.local_p1.distance(a));
-    let (third, c) = pick(&|point| area(a, b, point.local_p1).abs());
+    let (second, b) = pick(0.25, &|point| point.local_p1.distance(a));
+    let (third, c) = pick(2.0, &|point| area(a, b, point.local_p1).abs());
     let outward = -area(a, b, c).signum();
-    let (fourth, _) = pick(&|point| {
+    let (fourth, _) = pick(4.0, &|point| {
         let [ab, bc, ca] =
             [(a, b), (b, c), (c, a)].map(|(from, to)| outward * area(from, to, point.local_p1));
         ab.max(bc).max(ca)

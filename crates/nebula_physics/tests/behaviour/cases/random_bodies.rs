@@ -164,8 +164,15 @@ fn awkward_bodies_end_on_the_ground() {
     let thin_discs_and_a_rod = [1243, 2792, 2893];
     let upright_edges = [1673, 3136];
     let at_a_pit = [2473, 24162, 32262];
-    let wide_on_a_small_planet = [1060, 6377, 20594, 38560, 49413];
-    let seeds = [&thin_discs_and_a_rod[..], &upright_edges, &at_a_pit, &wide_on_a_small_planet];
+    let wide_on_a_small_planet = [1060, 6377, 20594, 38560, 49413, 50789];
+    let with_a_step_underneath = [63628, 64223];
+    let seeds = [
+        &thin_discs_and_a_rod[..],
+        &upright_edges,
+        &at_a_pit,
+        &wide_on_a_small_planet,
+        &with_a_step_underneath,
+    ];
     let faults = seeds.concat().into_iter().filter_map(fault);
     assert_eq!(Vec::from_iter(faults), [""; 0]);
 }
