@@ -28,13 +28,6 @@ impl ShapeKey {
     pub fn matches(&self, now: &Self) -> bool {
         self.kind == now.kind && self.position.distance(now.position) < MAX_STEP
     }
-
-    fn nearest<T>(&self, others: impl Iterator<Item = (Self, T)>, reach: f64) -> Option<T> {
-        let alike = others.filter(|(key, _)| key.kind == self.kind);
-        let distances = alike.map(|(key, value)| (key.position.distance(self.position), value));
-        let near = distances.filter(|&(distance, _)| distance < reach);
-        near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, value)| value)
-    }
 }
 
 /// The buried shapes of one terrain in one world.
@@ -42,6 +35,7 @@ impl ShapeKey {
 #[cfg_attr(feature = "rollback", derive(serde::Serialize, serde::Deserialize))]
 pub struct Rescues {
     reported: Mutex<Vec<(ShapeKey, WorldBox)>>,
+    /// In order of X.
     planned: RwLock<Vec<(ShapeKey, DVec3)>>,
     /// Spares every fast body the lock.
     has_plans: AtomicBool,
@@ -54,7 +48,8 @@ impl Rescues {
     }
 
     /// Replaces the pushes that contacts are to give.
-    pub fn set_plans(&self, plans: Vec<(ShapeKey, DVec3)>) {
+    pub fn set_plans(&self, mut plans: Vec<(ShapeKey, DVec3)>) {
+        plans.sort_by(|a, b| a.0.position.x.total_cmp(&b.0.position.x));
         self.has_plans.store(!plans.is_empty(), Ordering::Relaxed);
         *self.planned.write().unwrap_or_else(PoisonError::into_inner) = plans;
     }
@@ -70,6 +65,12 @@ impl Rescues {
             return None;
         }
         let planned = self.planned.read().unwrap_or_else(PoisonError::into_inner);
-        key().nearest(planned.iter().copied(), ROUNDING)
+        let ShapeKey { kind, position } = key();
+        let [start, end] = [position.x - ROUNDING, position.x + ROUNDING]
+            .map(|x| planned.partition_point(|(key, _)| key.position.x < x));
+        let alike = planned[start..end].iter().filter(|(key, _)| key.kind == kind);
+        let distances = alike.map(|&(key, push)| (key.position.distance(position), push));
+        let near = distances.filter(|&(distance, _)| distance < ROUNDING);
+        near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, push)| push)
     }
 }

@@ -10,6 +10,7 @@ use super::parry::math::Vector;
 use super::parry::shape::Shape;
 use super::tolerance::{COINCIDENT, FLUSH, WEDGED};
 use nebula_voxel::convex::Intruder;
+use nebula_voxel::query::{clearance, shortest_push, simple_push};
 use nebula_voxel::{DVec3, Face, Snapshot};
 
 /// How much rock, in metres, a body is lifted through, besides one cell and its own width.
@@ -90,12 +91,13 @@ pub(super) fn push_out(
     body: &impl Intruder,
     allowance: Allowance,
 ) -> Option<DVec3> {
-    let Some(rough) =
-        nebula_voxel::query::simple_push(terrain, body, allowance.reach(), allowance.residue())
-    else {
-        return escape(terrain, body, allowance);
-    };
-    nebula_voxel::query::shortest_push(terrain, body, allowance.reach(), COINCIDENT).or(Some(rough))
+    let reach = allowance.reach();
+    simple_push(terrain, body, reach, COINCIDENT).or_else(|| {
+        match simple_push(terrain, body, reach, allowance.residue()) {
+            Some(rough) => shortest_push(terrain, body, reach, COINCIDENT).or(Some(rough)),
+            None => escape(terrain, body, allowance),
+        }
+    })
 }
 
 /// The push that takes a buried body to the air. It goes up, unless the body sticks out of a wall or a
@@ -109,15 +111,8 @@ fn escape(terrain: &Snapshot, body: &impl Intruder, allowance: Allowance) -> Opt
     let full_reach = |direction| REACH + grid.voxel_size() + width(direction);
     // A brush with a wall must not bar a way, but the way should end with no overlap at all.
     let way = |direction: DVec3, reach: f64| {
-        let rough =
-            nebula_voxel::query::clearance(terrain, body, direction, reach, allowance.residue())?;
-        let exact = nebula_voxel::query::clearance(
-            terrain,
-            body,
-            direction,
-            rough + allowance.reach(),
-            FLUSH / 4.0,
-        );
+        let rough = clearance(terrain, body, direction, reach, allowance.residue())?;
+        let exact = clearance(terrain, body, direction, rough + allowance.reach(), FLUSH / 4.0);
         Some(direction * exact.unwrap_or(rough))
     };
     let shorter = |a: &DVec3, b: &DVec3| a.length().total_cmp(&b.length());

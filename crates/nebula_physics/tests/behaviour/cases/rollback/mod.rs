@@ -2,6 +2,7 @@
 
 mod game;
 mod refusals;
+mod stock;
 
 use super::physics::{Character, Checkpoint, ColliderSettings, RollbackError, collider_for};
 use super::prelude::*;
