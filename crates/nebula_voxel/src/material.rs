@@ -22,7 +22,7 @@ impl MaterialId {
 /// How a material looks and behaves.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Material {
-    /// For people; the library does not read it.
+    /// For people.
     pub name: String,
     /// Red, green and blue in sRGB.
     pub color: [u8; 3],
@@ -35,14 +35,16 @@ pub struct Material {
 }
 
 impl Material {
-    /// A solid material with friction 0.5 and no bounce.
+    /// A material with friction 0.5 and no bounce. It is solid unless its name is "water".
     pub fn new(name: impl Into<String>, color: [u8; 3]) -> Self {
-        Self { name: name.into(), color, friction: 0.5, restitution: 0.0, solid: true }
+        let name = name.into();
+        let solid = !name.eq_ignore_ascii_case("water");
+        Self { name, color, friction: 0.5, restitution: 0.0, solid }
     }
 
     /// What [`MaterialId::WATER`] is until it is set: blue, and not solid.
     pub fn water() -> Self {
-        Self { solid: false, ..Self::new("water", [34, 86, 150]) }
+        Self::new("water", [34, 86, 150])
     }
 
     /// Its colour as shares of light, which is what renderers compute with.

@@ -52,15 +52,8 @@ pub struct WorldFile {
     lease: Arc<Lease>,
     /// Held for the whole of a save.
     session: Arc<Mutex<Session>>,
-    intent: Intent,
-}
-
-/// Which call made a handle.
-#[derive(Clone, Copy)]
-enum Intent {
-    Open,
-    Create,
-    Replace,
+    /// Whether a save may replace another world.
+    replaces: bool,
 }
 
 #[derive(Default)]
@@ -92,7 +85,9 @@ impl WorldFile {
         path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(Self::EXTENSION))
     }
 
-    /// Opens a saved world, to read it and to save over it. The file does not change until a save.
+    /// Opens a saved world, to read it and to save it again. The file does not change until a save.
+    ///
+    /// A save fails unless its terrain was read with [`Self::terrain`], or is the one that was last saved here.
     ///
     /// # Errors
     /// If it is missing, read-only, in use, damaged, of a newer format, or not a saved world.
@@ -108,15 +103,13 @@ impl WorldFile {
         Self::with_access(path.as_ref(), Access::Read)
     }
 
-    /// The file for a world that may not be saved yet. If it is missing, it appears with the first save.
-    ///
-    /// A world that is there already is kept safe: a save fails unless that world was read with
-    /// [`Self::terrain`], or is an earlier save of the same terrain.
+    /// As [`Self::open`], for a world that may not be saved yet. If the file is missing, it appears with the
+    /// first save.
     ///
     /// # Errors
     /// As [`Self::open`], or if no file can be made in that folder.
     pub fn create(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Ok(Self { intent: Intent::Create, ..Self::replace(path)? })
+        Ok(Self { replaces: false, ..Self::replace(path)? })
     }
 
     /// As [`Self::create`], but a save replaces whatever world the file holds.
@@ -126,7 +119,7 @@ impl WorldFile {
     pub fn replace(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let access = if path.exists() { Access::Write } else { Access::New };
-        Ok(Self { intent: Intent::Replace, ..Self::with_access(path, access)? })
+        Ok(Self { replaces: true, ..Self::with_access(path, access)? })
     }
 
     fn with_access(path: &Path, access: Access) -> Result<Self, Error> {
@@ -137,7 +130,7 @@ impl WorldFile {
                 lease: Lease::new(records::Nodes(store.clone())),
                 store,
                 session: Arc::default(),
-                intent: Intent::Open,
+                replaces: false,
             })
         };
         open().map_err(|fault| Error { path: path.to_owned(), fault })

@@ -5,7 +5,7 @@ use super::heights::StoredHeights;
 use super::records::{self, FIRST_ID, HEADER_ID};
 use super::source::SourceFields;
 use super::store::Transaction;
-use super::{Intent, WorldFile, last_saves, open};
+use super::{WorldFile, last_saves, open};
 use crate::{Error, Fault};
 use nebula_voxel::Snapshot;
 use nebula_voxel::saving::{self, IdSet, Plan, Record};
@@ -36,6 +36,19 @@ impl Save {
     /// Of a terrain alone.
     pub fn new(terrain: &Snapshot) -> Self {
         Self { terrain: terrain.clone(), gravity: None, records: BTreeMap::new() }
+    }
+
+    /// Of a terrain with the gravity and all the records that a file holds, for a copy of its world elsewhere.
+    ///
+    /// # Errors
+    /// If they cannot be read.
+    pub fn copy_of(file: &WorldFile, terrain: &Snapshot) -> Result<Self, Error> {
+        let mut save = Self::new(terrain).gravity(file.gravity()?);
+        for key in file.record_keys()? {
+            let record = file.record(&key)?;
+            save.records.insert(key, record);
+        }
+        Ok(save)
     }
 
     /// Sets the world's gravity, in m/s² along up.
@@ -70,7 +83,7 @@ impl WorldFile {
     /// the game may go on editing meanwhile.
     ///
     /// # Errors
-    /// If writing fails, the file was opened read-only, it holds [another world](Self::create), it was deleted
+    /// If writing fails, the file was opened read-only, it holds [another world](Self::open), it was deleted
     /// or replaced meanwhile, the source has no [`Recipe`](nebula_voxel::Recipe), or the terrain is from another
     /// file that is damaged. The file then holds the world that it held before.
     pub fn save(&self, terrain: &Snapshot) -> Result<(), Error> {
@@ -192,11 +205,10 @@ impl WorldFile {
     /// Whether a save carries on the world in the file, and does not replace it.
     fn continues(&self, old: &Header, terrain: &Snapshot, is_own: bool) -> Result<bool, Fault> {
         let is_own = is_own || last_saves::is_last(terrain, &self.store)?;
-        match self.intent {
-            Intent::Create if !is_own => Err(Fault::OtherWorld),
-            Intent::Replace if !is_own => Ok(false),
-            _ => Ok(old.grid == *terrain.grid()),
+        if !is_own && !self.replaces {
+            return Err(Fault::OtherWorld);
         }
+        Ok(is_own && old.grid == *terrain.grid())
     }
 
     /// `None` if some branch cannot be read, since nobody can then tell what is in use.

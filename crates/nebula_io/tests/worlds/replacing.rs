@@ -1,7 +1,7 @@
 //! A save reaches the path or fails, and destroys no other world.
 
 use crate::samples::*;
-use nebula_io::{Fault, WorldFile};
+use nebula_io::{Fault, Save, WorldFile};
 use nebula_voxel::*;
 use std::fs;
 use std::path::Path;
@@ -31,10 +31,11 @@ fn another_world_is_replaced_only_by_a_call_that_says_so() {
     let first = marked(1);
     save(&path, &first);
     let before = fs::read(&path).unwrap();
-    let file = WorldFile::create(&path).unwrap();
-    file.verify().unwrap();
-    assert!(matches!(file.save(&marked(2).snapshot()).unwrap_err().fault, Fault::OtherWorld));
-    drop(file);
+    for open in [WorldFile::create, WorldFile::open] {
+        let file = open(&path).unwrap();
+        file.verify().unwrap();
+        assert!(matches!(file.save(&marked(2).snapshot()).unwrap_err().fault, Fault::OtherWorld));
+    }
     assert!(fs::read(&path).unwrap() == before);
 
     WorldFile::replace(&path).unwrap().save(&marked(2).snapshot()).unwrap();
@@ -117,4 +118,20 @@ fn a_handle_that_saved_one_world_does_not_take_another_for_it() {
     assert!(matches!(file.save(&marked(2).snapshot()).unwrap_err().fault, Fault::OtherWorld));
     drop(file);
     assert_eq!(saved_mark(&path), 1);
+}
+
+#[test]
+fn a_world_whose_file_was_deleted_is_rescued_with_its_gravity_and_records() {
+    let (folder, path) = scratch();
+    let terrain = marked(1);
+    let file = WorldFile::create(&path).unwrap();
+    file.write(&Save::new(&terrain.snapshot()).gravity(-2.0).record("chest", [7])).unwrap();
+    fs::remove_file(&path).unwrap();
+    mark(&terrain, 2);
+
+    let rescued = WorldFile::create(folder.path().join("rescued.nebula")).unwrap();
+    rescued.write(&Save::copy_of(&file, &terrain.snapshot()).unwrap()).unwrap();
+    assert_eq!(rescued.gravity().unwrap(), -2.0);
+    assert_eq!(rescued.record("chest").unwrap(), Some(vec![7]));
+    assert_eq!(rescued.terrain().unwrap().material_at(MARK).0, 2);
 }

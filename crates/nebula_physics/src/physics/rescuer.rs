@@ -29,6 +29,9 @@ const SPEED_UP: f64 = 0.5;
 /// How fast a lift slows down at its end, in metres a second squared. It is under Earth's gravity, so a load stays on.
 const BRAKING: f64 = 8.0;
 
+/// A body that gains this much in a step, in metres a second, is being pushed.
+const PUSHED: f64 = 0.02;
+
 /// How many seconds the cage is ahead of the body. With that overlap, Rapier's contacts keep up the same
 /// speed against any load, and for a link of a multibody, whose velocity cannot be set.
 const CAGE_LEAD: f64 = 0.055;
@@ -50,9 +53,13 @@ struct Lift {
     /// Where it is free, with this rotation.
     goal: WorldPoint,
     rotation: Rotation,
+    /// A unit vector along its way.
+    direction: DVec3,
     last_position: WorldPoint,
-    /// In metres a second.
+    /// What it was given for the last step, in metres a second.
     speed: f64,
+    /// The greater speed that it had after that step, if something is pushing it on. Otherwise 0.
+    pushed_speed: f64,
     /// Steps since it last came nearer.
     stalled: u8,
 }
@@ -119,10 +126,12 @@ impl Lift {
             return None;
         }
         let position = frame.world_point(body.translation());
-        let goal = position + wide(push?);
+        let push = wide(push?);
         Some(Self {
             body: handle,
-            goal,
+            goal: position + push,
+            direction: push.normalize_or_zero(),
+            pushed_speed: 0.0,
             rotation: *body.rotation(),
             last_position: position,
             speed: 0.0,
@@ -135,7 +144,8 @@ impl Lift {
         let (direction, distance) = (self.goal - self.last_position).normalize_and_length();
         let stoppable = (2.0 * BRAKING * distance).sqrt();
         self.speed = (self.speed + SPEED_UP).min(stoppable).min(TOP_SPEED);
-        (direction * self.speed, direction * distance.min(self.speed * CAGE_LEAD))
+        let velocity = direction * self.speed.max(self.pushed_speed);
+        (velocity, direction * distance.min(self.speed * CAGE_LEAD))
     }
 
     /// Notes where the body is now. Returns false if it has arrived, or its way no longer holds.
@@ -148,9 +158,15 @@ impl Lift {
         if !is_undisturbed {
             return false;
         }
-        body.set_linvel(Vector::ZERO, false);
+        // The next body of a buried stack has farther to go, and must not run into this one.
+        let speed = context.frame.world_vector(body.linvel()).dot(self.direction);
+        let is_pushed = speed > self.speed + PUSHED;
+        self.pushed_speed = if is_pushed { speed } else { 0.0 };
+        if !is_pushed {
+            body.set_linvel(Vector::ZERO, false);
+        }
         let [before, now] =
-            [self.last_position, position].map(|place| (self.goal - place).length());
+            [self.last_position, position].map(|place| (self.goal - place).dot(self.direction));
         self.stalled = if now < before - ARRIVED / 10.0 { 0 } else { self.stalled + 1 };
         self.last_position = position;
         let is_edited = body.colliders().iter().any(|collider| touched.contains(collider));

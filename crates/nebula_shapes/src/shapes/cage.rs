@@ -14,13 +14,16 @@ use nebula_voxel::DVec3;
 pub(super) struct Cage {
     /// Where the body fits it.
     goal: Placement,
+    /// How much farther than that the box reaches ahead, so that another body can push this one along.
+    slack: DVec3,
     last_position: DVec3,
 }
 
 impl Cage {
     /// Around a body that is to move by `push`.
     pub fn new(body: &Placement, push: DVec3) -> Self {
-        Self { goal: body.translated(push), last_position: body.translation }
+        let slack = push.normalize_or_zero() * MAX_STEP;
+        Self { goal: body.translated(push), slack, last_position: body.translation }
     }
 
     /// Notes where the body is now. Returns false if it has been put somewhere else.
@@ -41,9 +44,11 @@ impl Cage {
             let points = [u, -u, v, -v].map(|arm| bounds.center() + arm);
             let forward = self.goal.rotation.col(axis);
             for normal in [forward, -forward] {
+                let slack = (-self.slack.dot(normal)).max(0.0);
                 for local in points {
                     let point = body.placement.point(local);
-                    contacts.add(0, normal, point, (point - self.goal.point(local)).dot(normal));
+                    let gap = (point - self.goal.point(local)).dot(normal) + slack;
+                    contacts.add(0, normal, point, gap);
                 }
             }
         }

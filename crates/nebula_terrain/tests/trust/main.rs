@@ -1,5 +1,6 @@
 //! The whole library under strain.
 
 mod extremes;
+mod read_ahead;
 mod repeats;
 mod soak;

@@ -2,7 +2,8 @@
 //! below it, and any other cell shows that one.
 //!
 //! [`Node::overlaid`] applies it to a whole brick. The others give one cell, the solid mask or the
-//! content of the same result without building it. No other code knows the rule.
+//! content of the same result without building it. Other code only passes over whole nodes that
+//! inherit or are uniform.
 
 use super::{Coverage, Node};
 use crate::brick::{Brick, Mask};

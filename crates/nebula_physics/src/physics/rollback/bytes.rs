@@ -1,6 +1,6 @@
 //! A checkpoint as bytes, for another process.
 
-use super::super::workarounds::replace_shapes_unnoticed;
+use super::super::workarounds::{has_island_events, replace_shapes_unnoticed};
 use super::fingerprint::Fingerprint;
 use super::rapier::prelude::*;
 use super::{Checkpoint, RollbackError, SavedGround, copy_of, decode, encode};
@@ -27,8 +27,11 @@ impl Checkpoint {
     /// precision reads it, so it is no format for saved games.
     ///
     /// # Errors
-    /// If the world has a custom shape of your own.
+    /// If the world has a custom shape of your own, or its joints had changed since its last step.
     pub fn to_bytes(&self) -> Result<Vec<u8>, RollbackError> {
+        if has_island_events(&self.world) {
+            return Err(RollbackError::UnsteppedJoints);
+        }
         let mut world = copy_of(&self.world);
         let placeholder = SharedShape::ball(1.0);
         let placeholders = self.ground.colliders.iter().map(|&own| (own, placeholder.clone()));

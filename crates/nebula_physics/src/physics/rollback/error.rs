@@ -53,4 +53,10 @@ pub enum RollbackError {
         "the world has a custom shape, which Rapier cannot serialise; keep this checkpoint in memory"
     )]
     CustomShape,
+    /// Rapier cannot serialise a joint that was added or removed since the last step.
+    #[error(
+        "joints have changed since the last step, which Rapier cannot serialise; \
+        take the checkpoint just after a step"
+    )]
+    UnsteppedJoints,
 }

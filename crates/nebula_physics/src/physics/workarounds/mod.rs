@@ -7,6 +7,8 @@
 
 mod change_flags;
 mod empty_steps;
+#[cfg(feature = "rollback")]
+mod island_events;
 mod lever_arm;
 mod marker;
 mod soft_targets;
@@ -15,6 +17,8 @@ mod soft_targets;
 pub(super) use change_flags::replace_shapes_unnoticed;
 pub(super) use change_flags::{mark_changed, with_shape_unflagged};
 pub(super) use empty_steps::{RestTimes, move_all_unnoticed};
+#[cfg(feature = "rollback")]
+pub(super) use island_events::has_island_events;
 pub(super) use lever_arm::{LEVER_ARM, with_lever_arm};
 pub(super) use marker::Marker;
 pub(super) use soft_targets::shape_matching_targets;

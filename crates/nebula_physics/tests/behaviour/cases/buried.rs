@@ -278,3 +278,30 @@ fn a_lift_carries_what_is_stacked_on_the_buried_body() {
         }
     }
 }
+
+#[test]
+fn a_stack_that_is_built_over_comes_up_standing() {
+    for site in Site::some(Site::all(1.0)) {
+        for (boxes, depth) in [(2, 2), (2, 3), (3, 2), (3, 3)] {
+            let mut rig = rig_on_level_ground(&site);
+            let stack = Vec::from_iter((0..boxes).map(f64::from).map(|level| {
+                let half = 0.5 - 0.002 * level;
+                rig.place(&site, cuboid([half, 0.5, half]), [0.0; 2], level + 0.5)
+            }));
+            rig.step(90);
+            site.fill(&rig.terrain, [-9, 0, -9], [9, depth, 9], ROCK);
+            let label = format!("{boxes} under {depth} m on {site:?}");
+            for _ in 0..240 {
+                rig.step(1);
+                for pair in stack.windows(2) {
+                    let apart = (rig.position(pair[1]) - rig.position(pair[0])).length();
+                    assert!(apart > 0.93, "{label}: {apart}");
+                }
+            }
+            for (&body, level) in stack.iter().zip(depth..) {
+                let error = site.height(rig.position(body)) - (f64::from(level) + 0.5);
+                assert!(error.abs() < 0.01, "{label}: {error}");
+            }
+        }
+    }
+}

@@ -110,6 +110,8 @@ fn taking_checkpoints_changes_nothing() {
         let [mut plain, mut game] = [(); 2].map(|()| Game::new(site));
         plain.add_soft_body();
         game.add_soft_body();
+        assert_eq!(game.checkpoint().0.to_bytes(), Err(RollbackError::UnsteppedJoints));
+        assert_eq!(game.step(seed), plain.step(seed), "{site:?}");
         let mut kept = Vec::new();
         for step in 0..200 {
             kept.push(game.checkpoint());
