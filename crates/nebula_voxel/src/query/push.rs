@@ -4,8 +4,9 @@ use super::TOUCH;
 use super::search::{Ranked, blocks};
 use crate::convex::{Block, Intruder, SlantedBlock};
 use crate::{Snapshot, WorldBox};
+use foldhash::HashSet;
 use glam::DVec3;
-use std::collections::{BinaryHeap, HashSet};
+use std::collections::BinaryHeap;
 
 /// How many pushes are tried within one reach. It bounds the cost in intricate ground.
 const MAX_TRIES: usize = 4096;
@@ -104,7 +105,7 @@ fn shortest(
     tries: usize,
 ) -> Option<DVec3> {
     let mut queue = BinaryHeap::new();
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     let mut push = DVec3::ZERO;
     for _ in 0..tries {
         let Some(overlap) = shape.overlap(push, blocks, slop) else { return Some(push) };

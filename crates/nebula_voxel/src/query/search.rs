@@ -5,6 +5,7 @@ use crate::convex::{Block, Convex};
 use crate::window::{self, Voxels, Window};
 use crate::{RegionBounds, Snapshot, WorldBox};
 use glam::{DVec3, IVec3};
+use smallvec::SmallVec;
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
@@ -116,8 +117,8 @@ pub fn visit_solid_boxes(
     );
 }
 
-pub(super) fn blocks<B: Block>(terrain: &Snapshot, within: &WorldBox, focus: DVec3) -> Vec<B> {
-    let mut blocks = Vec::new();
+pub(super) fn blocks<B: Block>(terrain: &Snapshot, within: &WorldBox, focus: DVec3) -> SmallVec<[B; 8]> {
+    let mut blocks = SmallVec::new();
     visit_solid_boxes(terrain, within, |cells| blocks.push(B::new(terrain.grid(), cells, focus)));
     blocks
 }
