@@ -3,7 +3,7 @@
 use fastnbt::{LongArray, Value, nbt};
 use fastrand::Rng;
 use nebula_io::{Format, Import, LoadOptions, Model};
-use nebula_voxel::{Cell, MaterialId};
+use nebula_voxel::{Cell, DVec3, Grid, MaterialId, Terrain};
 use std::io::Write;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -262,4 +262,60 @@ fn a_renamed_region_in_a_world_is_named_and_a_hidden_file_is_passed_over() {
             .to_string()
             .contains("r.0.1 (1).mca is not named like")
     );
+}
+
+#[test]
+fn blocks_take_their_shapes_from_their_states() {
+    // Which eighths of the cell are filled, as bits in the order x + 2y + 4z.
+    let cases = [
+        ("oak_slab", nbt!({ "type": "bottom", "waterlogged": "false" }), 0b0011_0011),
+        ("oak_slab", nbt!({ "type": "bottom", "waterlogged": "true" }), 0b0011_0011),
+        ("oak_slab", nbt!({ "type": "top" }), 0b1100_1100),
+        ("oak_slab", nbt!({ "type": "double" }), 0b1111_1111),
+        (
+            "oak_stairs",
+            nbt!({ "facing": "east", "half": "bottom", "shape": "straight" }),
+            0b1011_1011,
+        ),
+        (
+            "oak_stairs",
+            nbt!({ "facing": "north", "half": "top", "shape": "straight" }),
+            0b1100_1111,
+        ),
+        (
+            "oak_stairs",
+            nbt!({ "facing": "east", "half": "bottom", "shape": "outer_right" }),
+            0b1011_0011,
+        ),
+        (
+            "oak_stairs",
+            nbt!({ "facing": "south", "half": "bottom", "shape": "inner_left" }),
+            0b1111_1011,
+        ),
+        ("oak_fence", nbt!({ "east": "true", "north": "false" }), 0),
+    ];
+    let palette = Vec::from_iter(
+        cases.iter().map(|(name, state, _)| nbt!({ "Name": name, "Properties": state })),
+    );
+    let mut words = vec![0; 256];
+    words[0] = 0x8_7654_3210;
+    let states = nbt!({ "palette": palette, "data": Value::LongArray(LongArray::new(words)) });
+    let chunk = nbt!({ "xPos": 0, "zPos": 0, "sections": [{ "Y": 0_i8, "block_states": states }] });
+    let import = Format::Mca.read(&region(2, &[fastnbt::to_bytes(&chunk).unwrap()])).unwrap();
+    let terrain = Terrain::new(Grid::flat(1.0).unwrap(), import.into_source()).snapshot();
+
+    let is_filled = |x: i32, within: [f64; 3]| {
+        terrain.material_at(DVec3::X * f64::from(x) + DVec3::from(within)) != MaterialId::AIR
+    };
+    for ((name, state, expected), x) in cases.iter().zip(0..) {
+        let middle_of =
+            |eighth: i32| [0, 1, 2].map(|axis| 0.25 + 0.5 * f64::from(eighth >> axis & 1));
+        let found = (0..8)
+            .fold(0, |bits, eighth| bits | i32::from(is_filled(x, middle_of(eighth))) << eighth);
+        assert_eq!(found, *expected, "{name} {state:?}");
+        assert_eq!(terrain.materials().get(terrain.get(Cell::new(x, 0, 0))).name, *name);
+    }
+    let rails = [[0.5, 0.1, 0.5], [0.9, 0.45, 0.5], [0.5, 0.45, 0.1]];
+    assert_eq!(rails.map(|within| is_filled(8, within)), [true, true, false]);
+    assert_eq!(terrain.get(Cell::new(0, 0, 0)), terrain.get(Cell::new(1, 0, 0)));
 }

@@ -5,6 +5,9 @@ use nebula_cubesphere::ChunkAddress;
 use nebula_voxel::glam::Vec3;
 use nebula_voxel::{DVec3, MaterialId, WorldPoint};
 
+/// The axes that a vertex's `uv` runs along, by the axis of its face.
+pub(crate) const UV_AXES: [[usize; 2]; 3] = [[2, 1], [0, 2], [0, 1]];
+
 /// A corner of a face, laid out to go to a GPU as it is.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -16,7 +19,7 @@ pub struct Vertex {
     /// Ambient occlusion: how much of the sky it sees, from 0 to 127.
     pub light: u8,
     /// In the mesh's own cells, so that a texture which repeats at whole numbers tiles. On a wall the
-    /// second runs upward.
+    /// second runs upward. Within a block shape it is rounded to whole cells.
     pub uv: [u8; 2],
     /// The number of a [`MaterialId`].
     pub material: u16,

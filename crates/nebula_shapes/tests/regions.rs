@@ -43,7 +43,8 @@ fn part_ids_map_both_ways_however_many_faces_a_region_has() {
     let parts = 2 * 6 * 40 * 32 * 32 / 2;
     for part in 0..parts {
         let id = shape.part_id(part).unwrap();
-        let face = regions.iter().find(|data| data.id == id.region).unwrap().faces[id.triangle / 2];
+        let face = regions.iter().find(|data| data.id == id.region).unwrap().faces[id.triangle / 2]
+            .clone();
         let triangle = shape.map_typed_part_at(part, |_, triangle, _| *triangle).unwrap();
         assert_eq!(shape.part_index(id), Some(part));
         assert_eq!(

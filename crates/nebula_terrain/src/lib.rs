@@ -5,9 +5,9 @@ pub use nebula_mesh as mesh;
 pub use nebula_voxel::{
     BoxSweep, BrickCells, Cell, Column, Cube, CubeBuilder, DVec3, Density, Edit, EditReport,
     EditShape, Error, Face, FaceInfo, Flooded, Georeference, Grid, GridPoint, HeightMap, IVec3,
-    LatLon, Level, Material, MaterialId, Materials, OriginMove, Patch, Planet, RayHit, Recipe,
-    RegionBounds, Relief, Seeded, Snapshot, Source, Stamp, Survey, Terrain, TerrainBuilder,
-    WorldBox, WorldPoint, glam,
+    LatLon, Level, Material, MaterialId, MaterialShape, Materials, OriginMove, Patch, Planet,
+    RayHit, Recipe, RegionBounds, Relief, Seeded, ShapePart, Snapshot, Source, Stamp, Survey,
+    Terrain, TerrainBuilder, WorldBox, WorldPoint, glam,
 };
 
 #[cfg(feature = "io")]

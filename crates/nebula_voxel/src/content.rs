@@ -1,13 +1,13 @@
 //! What a region holds, as far as can be told without reading its cells.
 
-use crate::MaterialId;
+use crate::{MaterialId, Materials};
 
 /// The answer to "is this region uniform?". Where a material is given, every cell holds it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Content {
     /// No cell is solid.
     Open(Option<MaterialId>),
-    /// Every cell is solid.
+    /// Every cell is a solid cube.
     Solid(Option<MaterialId>),
     /// It may hold anything. This is never wrong.
     Mixed,
@@ -18,8 +18,12 @@ impl Content {
 
     /// Of a region that is all one material.
     #[inline]
-    pub fn of(material: MaterialId, is_solid: bool) -> Self {
-        if is_solid { Self::Solid(Some(material)) } else { Self::Open(Some(material)) }
+    pub fn of(id: MaterialId, materials: &Materials) -> Self {
+        match materials.get(id) {
+            material if !material.solid => Self::Open(Some(id)),
+            material if material.shape.is_cube() => Self::Solid(Some(id)),
+            _ => Self::Mixed,
+        }
     }
 
     /// `None` if it is mixed.

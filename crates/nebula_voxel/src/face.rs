@@ -1,6 +1,6 @@
 //! The six sides of a cell.
 
-use glam::IVec3;
+use glam::{DVec3, IVec3};
 
 /// A side of a cell, named by the grid direction that it faces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -26,6 +26,13 @@ impl Face {
     #[inline]
     pub const fn new(axis: usize, positive: bool) -> Self {
         Self::ALL[axis * 2 + positive as usize]
+    }
+
+    /// The face that a direction of the grid points out of most directly. Up or down wins a tie.
+    #[inline]
+    pub(crate) fn toward(direction: DVec3) -> Self {
+        let axis = (direction.abs() * DVec3::new(1.0, 1.0 + 1e-9, 1.0)).max_position();
+        Self::new(axis, direction[axis] > 0.0)
     }
 
     /// 0, 1 or 2 for X, Y or Z.

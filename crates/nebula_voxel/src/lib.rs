@@ -33,6 +33,7 @@ pub mod query;
 mod region;
 #[doc(hidden)]
 pub mod saving;
+mod shape;
 mod snapshot;
 mod source;
 mod space;
@@ -53,6 +54,7 @@ pub use origin::{ExactPlaces, F32_REACH, OriginMove};
 pub use planet::Planet;
 pub use query::{BoxSweep, MergedFace, RayHit};
 pub use region::RegionBounds;
+pub use shape::{MaterialShape, ShapePart};
 pub use snapshot::{Revision, Snapshot};
 pub use source::{
     Column, Flooded, Georeference, HeightMap, Level, Recipe, Relief, Seeded, Source, Survey,

@@ -1,5 +1,6 @@
 //! What cells are made of.
 
+use crate::MaterialShape;
 use crate::error::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -32,6 +33,9 @@ pub struct Material {
     pub restitution: f64,
     /// Whether things collide with it. Water and plants are drawn but are not solid.
     pub solid: bool,
+    /// What it fills of its cell, if it is solid.
+    #[serde(default)]
+    pub shape: MaterialShape,
 }
 
 impl Material {
@@ -39,12 +43,21 @@ impl Material {
     pub fn new(name: impl Into<String>, color: [u8; 3]) -> Self {
         let name = name.into();
         let solid = !name.eq_ignore_ascii_case("water");
-        Self { name, color, friction: 0.5, restitution: 0.0, solid }
+        Self { name, color, friction: 0.5, restitution: 0.0, solid, shape: MaterialShape::CUBE }
     }
 
     /// What [`MaterialId::WATER`] is until it is set: blue, and not solid.
     pub fn water() -> Self {
         Self::new("water", [34, 86, 150])
+    }
+
+    #[inline]
+    fn is_shaped(&self) -> bool {
+        self.solid && !self.shape.is_cube()
+    }
+
+    fn is_sloped(&self) -> bool {
+        self.solid && self.shape.parts().iter().any(|part| !part.is_box())
     }
 
     /// Its colour as shares of light, which is what renderers compute with.
@@ -84,12 +97,21 @@ pub struct Materials {
     listed: Vec<Material>,
     unlisted: Material,
     unlisted_water: Material,
+    /// How many of `listed` have block shapes, and how many of those have slopes.
+    shaped: usize,
+    sloped: usize,
 }
 
 impl Default for Materials {
     fn default() -> Self {
         let air = Material { solid: false, ..Material::new("air", [0; 3]) };
-        Self { listed: vec![air], unlisted: Material::default(), unlisted_water: Material::water() }
+        Self {
+            listed: vec![air],
+            unlisted: Material::default(),
+            unlisted_water: Material::water(),
+            shaped: 0,
+            sloped: 0,
+        }
     }
 }
 
@@ -124,8 +146,32 @@ impl Materials {
         for skipped in self.listed.len()..=index {
             self.listed.push(self.get(MaterialId(skipped as u16)).clone());
         }
+        let old = &self.listed[index];
+        self.shaped =
+            self.shaped + usize::from(material.is_shaped()) - usize::from(old.is_shaped());
+        self.sloped =
+            self.sloped + usize::from(material.is_sloped()) - usize::from(old.is_sloped());
         self.listed[index] = material;
         Ok(())
+    }
+
+    /// Whether any solid material has a block shape.
+    #[inline]
+    #[doc(hidden)]
+    pub fn has_shapes(&self) -> bool {
+        self.shaped > 0
+    }
+
+    /// Whether any block shape has a part that is not a box.
+    #[inline]
+    pub(crate) fn has_slopes(&self) -> bool {
+        self.sloped > 0
+    }
+
+    /// Whether a material is solid, and has a block shape.
+    #[inline]
+    pub(crate) fn is_shaped(&self, id: MaterialId) -> bool {
+        self.get(id).is_shaped()
     }
 
     /// Takes from `other` each material that this table has not set.

@@ -87,6 +87,27 @@ impl Window {
         self.rows[self.index(offset.y, offset.z)] >> offset.x & 1 == 1
     }
 
+    /// Clears the cells that are set in a window on the same region.
+    pub fn subtract(&mut self, other: &Self) {
+        self.rows.iter_mut().zip(&other.rows).for_each(|(row, cleared)| *row &= !cleared);
+    }
+
+    /// The set cells.
+    pub fn cells(&self) -> impl Iterator<Item = Cell> {
+        let depth = self.region.size().z;
+        let rows = self.rows.iter().zip(0..);
+        rows.flat_map(move |(&bits, row)| self.cells_in_row(bits, row / depth, row % depth))
+    }
+
+    #[inline]
+    fn cells_in_row(&self, mut bits: u64, y: i32, z: i32) -> impl Iterator<Item = Cell> {
+        std::iter::from_fn(move || {
+            let x = (bits != 0).then(|| bits.trailing_zeros())?;
+            bits &= bits - 1;
+            Some(self.region.min + IVec3::new(x as i32, y, z))
+        })
+    }
+
     /// Swaps solid and open.
     pub fn invert(&mut self) {
         let all = run(0, self.region.size().x as u32);
@@ -100,12 +121,7 @@ impl Window {
         let rows = (1..size.y - 1).flat_map(move |y| (1..size.z - 1).map(move |z| (y, z)));
         rows.flat_map(move |(y, z)| {
             let beyond = self.rows[self.index(y + step.y, z + step.z)] << 1 >> (1 + step.x);
-            let mut bits = self.rows[self.index(y, z)] & inner & !beyond;
-            std::iter::from_fn(move || {
-                let x = (bits != 0).then(|| bits.trailing_zeros())?;
-                bits &= bits - 1;
-                Some(self.region.min + IVec3::new(x as i32, y, z))
-            })
+            self.cells_in_row(self.rows[self.index(y, z)] & inner & !beyond, y, z)
         })
     }
 

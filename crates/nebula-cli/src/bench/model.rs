@@ -36,9 +36,16 @@ pub fn entrants(seed: u32, path: Option<&Path>) -> Result<Vec<Entrant>> {
         .into_iter()
         .filter(|&face| face != Face::PosY)
         .for_each(|face| model.cube.fill(&pen.side(face), MaterialId::ROCK));
-    // One friction, as the stock colliders have unless both sides are given twelve.
+    // Cubes of one friction, as the stock colliders have unless both sides are given twelve.
     for (id, material) in model.materials.clone().iter().skip(1) {
-        model.materials.set(id, nebula_voxel::Material { friction: 0.5, ..material.clone() })?;
+        model.materials.set(
+            id,
+            nebula_voxel::Material {
+                friction: 0.5,
+                shape: nebula_voxel::MaterialShape::CUBE,
+                ..material.clone()
+            },
+        )?;
     }
     let grid = Grid::flat(voxel_size)?
         .with_origin(-cells.corner(0).0.midpoint(cells.corner(7).0).round() * voxel_size)?;

@@ -237,3 +237,33 @@ fn every_strategy_runs_bodies_characters_and_edits() {
         );
     }
 }
+
+#[test]
+fn materials_have_shapes_that_face_a_side() {
+    let height_at = |keys: &str| {
+        let scene = format!(
+            "steps = 0\n[[material]]\nid = 2\n{keys}\n\
+            [[edit]]\nbox = {{ min = [0, 0, 0], max = [1, 1, 1] }}\nmaterial = 2\n\
+            [[ray]]\norigin = [0.25, 1, 0.875]\ndirection = [0, -1, 0]"
+        );
+        let program = Program::with_scene(&scene);
+        let report: Value =
+            serde_json::from_str(&program.call(&["run", "scene.toml", "--json"])?).unwrap();
+        Ok::<_, String>(
+            ((1.0 - report["rays"][0]["distance"].as_f64().unwrap()) * 1e3).round() / 1e3,
+        )
+    };
+    for (keys, height) in [
+        ("shape = 'cube'", 1.0),
+        ("shape = 'slab'", 0.5),
+        ("shape = 'stairs'", 0.5),
+        ("shape = 'stairs'\nfacing = '-x'", 1.0),
+        ("shape = 'ramp'\nfacing = '+x'", 0.25),
+        ("shape = 'ramp'\nfacing = '+z'", 0.875),
+        ("shape = 'ramp'\nfacing = '-z'", 0.125),
+    ] {
+        assert_eq!(height_at(keys), Ok(height), "{keys}");
+    }
+    assert!(height_at("shape = 'ramp'\nfacing = '+y'").unwrap_err().contains("+x"));
+    assert!(height_at("facing = '+x'").unwrap_err().contains("needs a shape"));
+}

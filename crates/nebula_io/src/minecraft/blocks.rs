@@ -1,8 +1,9 @@
 //! Turns the names of blocks into materials.
 
 use super::colors::color;
+use super::shapes::{Family, Properties};
 use crate::Fault;
-use nebula_voxel::{Material, MaterialId, Materials};
+use nebula_voxel::{Material, MaterialId, MaterialShape, Materials};
 use std::collections::HashMap;
 
 /// Things pass through a block whose name is one of these, or ends in one after an underscore.
@@ -19,7 +20,10 @@ const PASSABLE: &str = "water lava bubble_column fire portal gateway light struc
 const ICE_FRICTION: f64 = 0.05;
 
 pub(super) struct Blocks {
+    /// Of the blocks that are cubes in every state.
     ids: HashMap<String, MaterialId>,
+    /// Of the others: each state that has been seen.
+    shaped_ids: HashMap<String, HashMap<Properties, MaterialId>>,
     last_id: u16,
     pub materials: Materials,
 }
@@ -27,39 +31,69 @@ pub(super) struct Blocks {
 impl Default for Blocks {
     fn default() -> Self {
         let air = ["air", "cave_air", "void_air"].map(|name| (name.to_owned(), MaterialId::AIR));
-        let mut blocks =
-            Self { ids: air.into(), last_id: MaterialId::ROCK.0, materials: Materials::default() };
-        [("stone", MaterialId::ROCK), ("water", MaterialId::WATER)]
-            .into_iter()
-            .for_each(|(name, id)| blocks.add(name, id));
+        let mut blocks = Self {
+            ids: air.into(),
+            shaped_ids: HashMap::new(),
+            last_id: MaterialId::ROCK.0,
+            materials: Materials::default(),
+        };
+        for (name, id) in [("stone", MaterialId::ROCK), ("water", MaterialId::WATER)] {
+            blocks.define(name, id, MaterialShape::CUBE);
+            blocks.ids.insert(name.to_owned(), id);
+        }
         blocks
     }
 }
 
 impl Blocks {
-    /// Stone and water have the library's own ids. The others get theirs as they first appear.
-    pub fn id(&mut self, name: &str) -> Result<MaterialId, Fault> {
+    /// Stone and water have the library's own ids. The others get theirs as they first appear, one for each shape.
+    pub fn id(&mut self, name: &str, state: &Properties) -> Result<MaterialId, Fault> {
         let name = name.strip_prefix("minecraft:").unwrap_or(name);
         if let Some(&id) = self.ids.get(name) {
             return Ok(id);
         }
+        if let Some(family) = Family::of(name) {
+            return self.shaped_id(name, family, state);
+        }
+        let id = self.add(name, MaterialShape::CUBE)?;
+        self.ids.insert(name.to_owned(), id);
+        Ok(id)
+    }
+
+    fn shaped_id(
+        &mut self,
+        name: &str,
+        family: Family,
+        state: &Properties,
+    ) -> Result<MaterialId, Fault> {
+        let states = self.shaped_ids.entry(name.to_owned()).or_default();
+        if let Some(&id) = states.get(state) {
+            return Ok(id);
+        }
+        let shape = family.shape(state);
+        let alike = states.values().copied().find(|&id| self.materials.get(id).shape == shape);
+        let id = alike.map_or_else(|| self.add(name, shape), Ok)?;
+        self.shaped_ids.entry(name.to_owned()).or_default().insert(state.clone(), id);
+        Ok(id)
+    }
+
+    fn add(&mut self, name: &str, shape: MaterialShape) -> Result<MaterialId, Fault> {
         Fault::check_limit(u64::from(self.last_id) + 1, u16::MAX.into(), "kinds of block")?;
         self.last_id += 1 + u16::from(self.last_id + 1 == MaterialId::WATER.0);
-        self.add(name, MaterialId(self.last_id));
+        self.define(name, MaterialId(self.last_id), shape);
         Ok(MaterialId(self.last_id))
     }
 
-    fn add(&mut self, name: &str, id: MaterialId) {
+    fn define(&mut self, name: &str, id: MaterialId, shape: MaterialShape) {
         // A mod's blocks have its name in front.
         let words = format!("_{}", name.rsplit(':').next().unwrap_or(name));
         let ends_in =
             |ending: &str| words.strip_suffix(ending).is_some_and(|rest| rest.ends_with('_'));
-        let mut material = Material::new(name, color(&words));
+        let mut material = Material { shape, ..Material::new(name, color(&words)) };
         material.solid = !PASSABLE.split(' ').any(ends_in) || words.starts_with("_potted_");
         if ends_in("ice") {
             material.friction = ICE_FRICTION;
         }
         self.materials.set(id, material).expect("the values are valid");
-        self.ids.insert(name.to_owned(), id);
     }
 }

@@ -1,6 +1,7 @@
 //! The blocks of one chunk. Until 1.18 they lie under `Level`, and names start with capitals.
 
 use super::blocks::Blocks;
+use super::shapes::Properties;
 use super::{damaged, nbt};
 use crate::Fault;
 use fastnbt::LongArray;
@@ -56,6 +57,8 @@ enum State {
     Full {
         #[serde(rename = "Name", alias = "id", alias = "")]
         name: String,
+        #[serde(default, rename = "Properties", alias = "properties")]
+        properties: Box<Properties>,
     },
 }
 
@@ -89,7 +92,10 @@ pub(super) fn read(bytes: &[u8], blocks: &mut Blocks) -> Result<Vec<(Cell, Brick
         };
         let palette = palette
             .iter()
-            .map(|(State::Bare(name) | State::Full { name })| blocks.id(name))
+            .map(|state| match state {
+                State::Bare(name) => blocks.id(name, &Properties::default()),
+                State::Full { name, properties } => blocks.id(name, properties),
+            })
             .collect::<Result<Vec<_>, _>>()?;
         if palette.iter().any(|&id| id != MaterialId::AIR) {
             let cells = unpack(&palette, data.as_deref().unwrap_or_default());

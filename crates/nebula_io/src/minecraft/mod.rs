@@ -5,6 +5,7 @@ mod chunk;
 mod colors;
 mod nbt;
 mod region;
+mod shapes;
 
 use crate::{Fault, Format, Import, Loaded, Model};
 use blocks::Blocks;

@@ -8,7 +8,7 @@ use super::source::SourceFields;
 use super::store::{Store, damaged};
 use crate::Fault;
 use nebula_voxel::saving::Root;
-use nebula_voxel::{Grid, Material, MaterialId, Materials};
+use nebula_voxel::{Grid, Material, MaterialId, MaterialShape, Materials};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 /// Far more ids than any world uses, and far enough from overflow.
@@ -92,7 +92,10 @@ pub(super) type MaterialFields = (String, [u8; 3], f64, f64, bool);
 pub(super) fn materials_of(fields: Vec<MaterialFields>) -> Result<Materials, Fault> {
     let mut materials = Materials::default();
     for (id, (name, color, friction, restitution, solid)) in (1..=u16::MAX).zip(fields) {
-        materials.set(MaterialId(id), Material { name, color, friction, restitution, solid })?;
+        materials.set(
+            MaterialId(id),
+            Material { name, color, friction, restitution, solid, shape: MaterialShape::CUBE },
+        )?;
     }
     Ok(materials)
 }
@@ -100,6 +103,22 @@ pub(super) fn materials_of(fields: Vec<MaterialFields>) -> Result<Materials, Fau
 fn fields_of(materials: &Materials) -> Vec<MaterialFields> {
     let listed = materials.iter().skip(1);
     listed.map(|(_, m)| (m.name.clone(), m.color, m.friction, m.restitution, m.solid)).collect()
+}
+
+/// Those that are not cubes.
+fn shapes_of(materials: &Materials) -> Vec<(MaterialId, &MaterialShape)> {
+    let shapes = materials.iter().map(|(id, material)| (id, &material.shape));
+    shapes.filter(|(_, shape)| !shape.is_cube()).collect()
+}
+
+fn with_shapes(
+    mut materials: Materials,
+    shapes: Vec<(MaterialId, MaterialShape)>,
+) -> Result<Materials, Fault> {
+    for (id, shape) in shapes {
+        materials.set(id, Material { shape, ..materials.get(id).clone() })?;
+    }
+    Ok(materials)
 }
 
 pub(super) fn check_version(what: &'static str, found: u32, known: u32) -> Result<(), Fault> {
@@ -140,9 +159,10 @@ impl Header {
     fn of_sections(sections: Vec<Section>) -> Result<Self, Fault> {
         let mut sections = Sections(sections);
         let (next_id, sweep_at) = sections.required("ids")?;
+        let materials = materials_of(sections.required("materials")?)?;
         Ok(Self {
             grid: sections.required("grid")?,
-            materials: materials_of(sections.required("materials")?)?,
+            materials: with_shapes(materials, sections.optional("shapes")?.unwrap_or_default())?,
             source: sections.required("source")?,
             edits: Edits::Tree(sections.required("edits")?),
             next_id,
@@ -166,6 +186,10 @@ impl Header {
             Section::new("edits", true, edits),
             Section::new("ids", true, &(self.next_id, self.sweep_at)),
         ];
+        let shapes = shapes_of(&self.materials);
+        if !shapes.is_empty() {
+            sections.push(Section::new("shapes", true, &shapes));
+        }
         if let Some(gravity) = &self.kept.gravity {
             sections.push(Section::new("gravity", false, gravity));
         }

@@ -160,3 +160,18 @@ fn a_source_of_your_own_is_checked_by_name_and_version() {
         );
     }
 }
+
+#[test]
+fn the_shapes_of_materials_are_saved() {
+    let (_folder, path) = scratch();
+    let mut materials = Materials::default();
+    let shape = MaterialShape::ramp(Face::NegY, Face::NegZ).unwrap();
+    materials.set(MaterialId(3), Material { shape, ..Material::default() }).unwrap();
+    let terrain = Terrain::builder(Grid::flat(1.0).unwrap(), Level).materials(materials).build();
+    terrain.apply(&Edit::cell(Cell::new(0, 0, 0), MaterialId(3))).unwrap();
+    save(&path, &terrain);
+
+    let opened = WorldFile::open(&path).unwrap().terrain().unwrap();
+    assert_eq!(opened.materials(), terrain.materials());
+    assert!((opened.surface_height([0.5, 0.0, 0.25]).unwrap() - 0.75).abs() < 1e-9);
+}

@@ -1,9 +1,11 @@
 //! The mesh of a slab of cells.
 
-use super::{ChunkExtent, Mesher, Quad};
-use crate::mesh::Draft;
+use super::{ChunkExtent, Mesher, Quad, shapes};
+use crate::mesh::{Draft, UV_AXES};
 use crate::{ChunkMesh, MeshKey, Vertex};
-use nebula_voxel::{CellBlock, DVec3, Face, Grid, GridPoint, IVec3, Vertical, WorldPoint};
+use nebula_voxel::{
+    Cell, CellBlock, DVec3, Face, Grid, GridPoint, IVec3, Snapshot, Vertical, WorldPoint,
+};
 
 const POINTS: usize = CellBlock::SIDE as usize + 1;
 
@@ -44,7 +46,7 @@ impl Lattice {
             lit_as.corners().map(|index| self.point(corner(index))),
         );
         let normal = Vertex::pack_normal((c - a).cross(d - b).normalize());
-        let [u, v] = [[2, 1], [0, 2], [0, 1]][quad.face.axis()];
+        let [u, v] = UV_AXES[quad.face.axis()];
         mesh.push_quad(std::array::from_fn(|index| Vertex {
             position: self.point(corners[index]).as_vec3().into(),
             normal,
@@ -56,7 +58,7 @@ impl Lattice {
 }
 
 pub(super) fn mesh(
-    grid: &Grid,
+    terrain: &Snapshot,
     extent: &ChunkExtent,
     slab: i32,
     Mesher { block, merger, draft }: &mut Mesher,
@@ -64,6 +66,7 @@ pub(super) fn mesh(
     if block.filled.as_flattened().iter().all(|&row| row == 0) {
         return None;
     }
+    let grid = terrain.grid();
     let (min, size) =
         (extent.cells.min.0.with_y(slab << (extent.level + 5)), CellBlock::SIDE << extent.level);
     let middle = (min + size / 2)
@@ -74,6 +77,9 @@ pub(super) fn mesh(
     merger.ground(block, widest, true).iter().for_each(|quad| lattice.add(draft, quad, quad.face));
     // A wall shows only as a sliver between two levels, which should look like the ground above it.
     merger.walls(block, widest).iter().for_each(|quad| lattice.add(draft, quad, Face::PosY));
+    if terrain.materials().has_shapes() {
+        shapes::add(terrain, block, Cell(min), anchor, draft);
+    }
     let ground = draft.finish();
     merger.water(block, widest).iter().for_each(|quad| lattice.add(draft, quad, quad.face));
     ChunkMesh::new(

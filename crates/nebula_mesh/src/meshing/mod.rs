@@ -6,6 +6,7 @@
 mod blocks;
 mod quads;
 mod relief;
+mod shapes;
 
 pub use quads::{Quad, QuadMerger};
 
@@ -117,7 +118,7 @@ impl Mesher {
                 pending.extend([middle..slabs.end, slabs.start..middle]);
             } else {
                 query::read_block(terrain, layers.min, extent.level, layer, &mut self.block);
-                meshes.extend(blocks::mesh(terrain.grid(), &extent, slabs.start, self));
+                meshes.extend(blocks::mesh(terrain, &extent, slabs.start, self));
             }
         }
         meshes

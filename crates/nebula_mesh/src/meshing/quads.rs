@@ -75,7 +75,7 @@ impl QuadMerger {
         if block.filled != block.solid {
             self.exposed::<false>(
                 block,
-                |y, z| block.filled[y][z] & !block.solid[y][z],
+                |y, z| block.filled[y][z] & !(block.solid[y][z] | block.shaped[y][z]),
                 &block.filled,
                 widest,
             );
@@ -233,7 +233,7 @@ impl QuadMerger {
 }
 
 #[inline(always)]
-fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
+pub(super) fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize % SIDE)?;
         bits &= bits - 1;

@@ -14,26 +14,52 @@ fn the_finest_mesh_is_the_surface_that_bodies_meet() {
                 ))
                 .unwrap();
         }
-        let (screen, mut hits) = (Screen::around(&terrain, ground, 40.0), 0);
-        for _ in 0..400 {
-            let (from, way) =
-                (ground + vector(&mut rng) * 18.0 * cell, vector(&mut rng).normalize());
-            let Some(truth) =
-                terrain.cast_ray(from, way, 30.0 * cell).filter(|hit| hit.face.is_some())
-            else {
-                continue;
-            };
-            let shown = screen.first(from, way).unwrap();
-            let off = (shown.distance - truth.distance) * way.dot(truth.normal);
-            assert!(shown.is_front && off.abs() < 0.01 * cell, "{terrain:?}: {off}");
-            assert!(
-                shown.vertex.material_id() == truth.material
-                    && shown.vertex.unit_normal().as_dvec3().dot(truth.normal) > 0.999
-            );
-            hits += 1;
-        }
-        assert!(hits > 40, "{terrain:?}: {hits}");
+        check_surface(&terrain, ground, &mut rng);
     }
+}
+
+#[test]
+fn block_shapes_are_drawn_as_bodies_meet_them() {
+    let mut rng = Rng::with_seed(25);
+    let mut materials = Materials::default();
+    let post = ShapePart::cuboid([0.3, 0.0, 0.3], [0.7, 1.0, 0.7]).unwrap();
+    for (id, shape) in (2..).zip([
+        MaterialShape::slab(Face::PosY),
+        MaterialShape::stairs(Face::NegY, Face::NegZ).unwrap(),
+        MaterialShape::ramp(Face::NegY, Face::PosX).unwrap(),
+        MaterialShape::from_parts([post]).unwrap(),
+    ]) {
+        materials.set(MaterialId(id), Material { shape, ..Material::default() }).unwrap();
+    }
+    for grid in [Grid::flat(0.5).unwrap(), Planet::EARTH.grid(1.0).unwrap()] {
+        let terrain = Terrain::builder(grid.clone(), Level).materials(materials.clone()).build();
+        for cell in RegionBounds::new([-20, -3, -20], [20, 3, 20]).cells() {
+            terrain.apply(&Edit::cell(cell, MaterialId(rng.u16(..9).saturating_sub(3)))).unwrap();
+        }
+        check_surface(&terrain, grid.to_world(GridPoint::default()), &mut rng);
+    }
+}
+
+/// Casts rays around a place, at the cells and at the meshes.
+fn check_surface(terrain: &Terrain, ground: WorldPoint, rng: &mut Rng) {
+    let cell = terrain.grid().voxel_size();
+    let (screen, mut hits) = (Screen::around(terrain, ground, 40.0), 0);
+    for _ in 0..400 {
+        let (from, way) = (ground + vector(rng) * 18.0 * cell, vector(rng).normalize());
+        let Some(truth) = terrain.cast_ray(from, way, 30.0 * cell).filter(|hit| hit.face.is_some())
+        else {
+            continue;
+        };
+        let shown = screen.first(from, way).unwrap();
+        let off = (shown.distance - truth.distance) * way.dot(truth.normal);
+        assert!(shown.is_front && off.abs() < 0.01 * cell, "{terrain:?}: {off}");
+        assert!(
+            shown.vertex.material_id() == truth.material
+                && shown.vertex.unit_normal().as_dvec3().dot(truth.normal) > 0.999
+        );
+        hits += 1;
+    }
+    assert!(hits > 40, "{terrain:?}: {hits}");
 }
 
 #[test]

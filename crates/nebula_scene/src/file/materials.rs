@@ -2,7 +2,7 @@
 
 use super::Cause;
 use super::values::{Amount, List};
-use nebula_voxel::{Material, MaterialId, Materials};
+use nebula_voxel::{Face, Material, MaterialId, MaterialShape, Materials};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
@@ -14,6 +14,30 @@ pub(super) struct MaterialTable {
     friction: Option<Amount>,
     restitution: Option<Amount>,
     solid: Option<bool>,
+    shape: Option<ShapeName>,
+    facing: Option<Facing>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum ShapeName {
+    Cube,
+    Slab,
+    Stairs,
+    Ramp,
+}
+
+/// The side toward which a shape rises.
+#[derive(Clone, Copy, Deserialize)]
+enum Facing {
+    #[serde(rename = "+x")]
+    PosX,
+    #[serde(rename = "-x")]
+    NegX,
+    #[serde(rename = "+z")]
+    PosZ,
+    #[serde(rename = "-z")]
+    NegZ,
 }
 
 #[derive(Deserialize)]
@@ -40,6 +64,23 @@ impl Color {
 }
 
 impl MaterialTable {
+    fn shape(&self) -> Result<Option<MaterialShape>, Cause> {
+        let facing = match self.facing {
+            None | Some(Facing::PosX) => Face::PosX,
+            Some(Facing::NegX) => Face::NegX,
+            Some(Facing::PosZ) => Face::PosZ,
+            Some(Facing::NegZ) => Face::NegZ,
+        };
+        Ok(Some(match self.shape {
+            None if self.facing.is_some() => return Err("facing needs a shape to turn".into()),
+            None => return Ok(None),
+            Some(ShapeName::Cube) => MaterialShape::CUBE,
+            Some(ShapeName::Slab) => MaterialShape::slab(Face::NegY),
+            Some(ShapeName::Stairs) => MaterialShape::stairs(Face::NegY, facing)?,
+            Some(ShapeName::Ramp) => MaterialShape::ramp(Face::NegY, facing)?,
+        }))
+    }
+
     /// Keys that are left out keep what the source gave them.
     pub fn apply(&self, materials: &mut Materials) -> Result<(), Cause> {
         let old = materials.get(MaterialId(self.id));
@@ -49,6 +90,7 @@ impl MaterialTable {
             friction: self.friction.map_or(old.friction, |value| value.0),
             restitution: self.restitution.map_or(old.restitution, |value| value.0),
             solid: self.solid.unwrap_or(old.solid),
+            shape: self.shape()?.unwrap_or_else(|| old.shape.clone()),
         };
         Ok(materials.set(MaterialId(self.id), material)?)
     }

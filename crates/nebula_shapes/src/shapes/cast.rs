@@ -103,8 +103,8 @@ pub(super) fn cast<B: Block>(
     for end in ends.chain([motion.duration]) {
         let within =
             start.translated(motion.velocity * begin).swept(motion.velocity * (end - begin));
-        nebula_voxel::query::search(terrain, &within, Phase::Solid, end, entry, |cells| {
-            let block = B::new(terrain.grid(), cells, body.bounds.center());
+        nebula_voxel::query::search(terrain, &within, Phase::Solid, end, entry, |piece| {
+            let block: B = piece.block(terrain.grid(), body.bounds.center());
             let (bounds, until) = (block.bounding_box(), |first: &Option<Hit>| {
                 first.as_ref().map_or(end, |hit| hit.time)
             });
@@ -246,12 +246,14 @@ impl<B: Block> Sweep<'_, B> {
         let on_body = witness.unwrap_or_else(|| {
             let part = self.part.moved(&(self.motion.at)(stage.time));
             let mut best = (f64::INFINITY, self.block.closest_point(part.lowest_point(normal)));
-            clip(&part, &*part.fit(self.block), &stage.separation, f64::INFINITY, |point, gap| {
+            let block = &*part.fit(self.block);
+            clip(&part, block, &stage.separation, f64::INFINITY, |point, gap| {
                 if gap < best.0 {
                     best = (gap, point);
                 }
             });
-            best.1
+            let is_lost = best.0 > gap + FLUSH;
+            is_lost.then(|| part.find_witness(block, &stage.separation)).flatten().unwrap_or(best.1)
         });
         let status = match stage {
             Stage { converged: false, .. } => ShapeCastStatus::OutOfIterations,

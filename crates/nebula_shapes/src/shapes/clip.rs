@@ -24,6 +24,9 @@ pub(super) fn clip(
 ) -> bool {
     let normal = separation.normal;
     let face = separation.face.unwrap_or_else(|| block.facing(normal));
+    if block.is_irregular() && !has_area(face.corners().map(|index| block.corner(index))) {
+        return false;
+    }
     let plane = block.plane(face);
     let slant = if separation.face.is_some() { 1.0 } else { plane.normal.dot(normal).recip() };
     let gap = |point| plane.distance(point) * slant - part.radius;
@@ -86,6 +89,11 @@ pub(super) fn clip(
             is_whole
         },
     )
+}
+
+/// The tip of a wedge stands for a face that has none.
+fn has_area([a, b, c, d]: [DVec3; 4]) -> bool {
+    (c - a).cross(d - b).length() > COINCIDENT * COINCIDENT
 }
 
 #[inline(always)]

@@ -72,11 +72,12 @@ impl<B: Block> ContactState<B> {
         }
         let part = &part;
         let prediction = input.prediction;
+        let need = self.need();
         let mut touches = SmallVec::<[Touch; 32]>::new();
         for (index, neighbour) in self.neighbourhood.neighbours.iter_mut().enumerate() {
             let Neighbour { block, separating_plane, .. } = neighbour;
             if part.lowest(separating_plane.normal) - separating_plane.offset <= prediction {
-                let separation = part.separation(block, prediction, Need::Contact);
+                let separation = part.separation(block, prediction, need);
                 // No plane has a curved ceiling behind it.
                 let is_ceiling =
                     block.is_curved() && separation.normal.dot(part.bounds.center()) < 0.0;
@@ -112,13 +113,14 @@ impl<B: Block> ContactState<B> {
         let reading =
             self.neighbourhood.follow(input, &body.bounds, radius, self.burial.is_buried());
         let prediction = input.prediction;
+        let need = self.need();
         let mut touches = Vec::new();
         let mut parts = Vec::new();
         for (index, Neighbour { block, .. }) in self.neighbourhood.neighbours.iter().enumerate() {
             body.visit_parts(&block.bounding_box().grown(prediction), |id, part| {
                 let part =
                     Part { focus: shared.filter(|&focus| part.is_near(focus)), ..part.clone() };
-                let separation = part.separation(block, prediction, Need::Contact);
+                let separation = part.separation(block, prediction, need);
                 if separation.gap <= prediction {
                     touches.push(Touch::new(parts.len(), index, separation));
                     parts.push((id, part));
@@ -133,6 +135,16 @@ impl<B: Block> ContactState<B> {
             contacts,
         );
         Ok(())
+    }
+
+    #[inline(always)]
+    fn need(&self) -> Need {
+        let mut neighbours = self.neighbourhood.neighbours.iter();
+        if neighbours.any(|near| near.block.is_irregular()) {
+            Need::ContactOnSlopes
+        } else {
+            Need::Contact
+        }
     }
 
     /// Turns touches into contacts. `part_of` gives a touch's part, with Parry's id for it.

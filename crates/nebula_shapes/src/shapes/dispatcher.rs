@@ -77,10 +77,8 @@ impl<'a> QueryPair<'a> {
 
     fn nearest(&self, max_gap: Real) -> Option<Contact> {
         let terrain = self.terrain()?;
-        let nearest = on_blocks!(
-            terrain.grid(),
-            proximity::nearest(&terrain, &self.body, wide_real(max_gap))
-        )?;
+        let nearest =
+            on_blocks!(terrain, proximity::nearest(&terrain, &self.body, wide_real(max_gap)))?;
         Some(self.contact(&nearest, &self.body.placement))
     }
 
@@ -88,7 +86,7 @@ impl<'a> QueryPair<'a> {
         let is_valid = motion.duration >= 0.0 && (motion.velocity + motion.spin).is_finite();
         let terrain = is_valid.then(|| self.terrain())??;
         let Hit { time, nearest, status } =
-            on_blocks!(terrain.grid(), cast::cast(&terrain, &self.body, motion, stop))?;
+            on_blocks!(terrain, cast::cast(&terrain, &self.body, motion, stop))?;
         let contact = self.contact(&nearest, &(motion.at)(time).after(&self.body.placement));
         Some(ShapeCastHit {
             time_of_impact: start_time + narrow_real(time),
@@ -119,7 +117,7 @@ impl QueryDispatcher for TerrainDispatcher {
             return Ok(ShapeIntersection::new(false));
         };
         let part = pair.terrain().and_then(|terrain| {
-            on_blocks!(terrain.grid(), proximity::overlapping_part(&terrain, &pair.body))
+            on_blocks!(terrain, proximity::overlapping_part(&terrain, &pair.body))
         });
         let found = ShapeIntersection::new(part.is_some()).with_subshapes(0, part.unwrap_or(0));
         Ok(if pair.body_first { found.swapped() } else { found })

@@ -54,10 +54,10 @@ pub use {
     triangles::{mesh_bytes, stock_mesh},
 };
 
-/// Calls a function that is generic over the kind of block, with the kind that suits a grid.
+/// Calls a function that is generic over the kind of block, with the kind that suits a terrain.
 macro_rules! on_blocks {
-    ($grid:expr, $($function:ident)::+ $(<$($more:ty),+>)? ($($argument:expr),* $(,)?)) => {
-        if $grid.is_aligned() {
+    ($terrain:expr, $($function:ident)::+ $(<$($more:ty),+>)? ($($argument:expr),* $(,)?)) => {
+        if $terrain.has_only_boxes() {
             $($function)::+::<nebula_voxel::WorldBox $($(, $more)+)?>($($argument),*)
         } else {
             $($function)::+::<nebula_voxel::convex::SlantedBlock $($(, $more)+)?>($($argument),*)

@@ -236,10 +236,10 @@ impl<B: Block> Neighbourhood<B> {
             is_partial = true;
             body.gap_to(part, reach)
         };
-        nebula_voxel::query::search(&terrain.view(), fat, Phase::Solid, reach, cost, |cells| {
-            let block = B::new(grid, cells, focus);
+        nebula_voxel::query::search(&terrain.view(), fat, Phase::Solid, reach, cost, |piece| {
+            let block: B = piece.block(grid, focus);
             let separating_plane = Plane { normal: up, offset: block.span(up).1 };
-            self.neighbours.push(Neighbour { block, separating_plane, cells: *cells });
+            self.neighbours.push(Neighbour { block, separating_plane, cells: piece.cells });
             reach
         });
         let spilled = if self.neighbours.spilled() { self.neighbours.capacity() } else { 0 };

@@ -95,7 +95,7 @@ pub(super) fn update_manifolds<M: Default, C: Default + Copy>(
         prediction: wide_real(prediction),
         travel: DVec3::ZERO,
     };
-    on_blocks!(terrain.terrain().grid(), update < M, C > (input, body_first, manifolds, workspace))
+    on_blocks!(terrain.terrain(), update < M, C > (input, body_first, manifolds, workspace))
 }
 
 #[inline]

@@ -41,8 +41,8 @@ pub(super) fn overlapping_part<B: Block>(terrain: &Snapshot, body: &Body) -> Opt
         Phase::Solid,
         0.0,
         |part| body.gap_to(part, 0.0),
-        |cells| {
-            let block = B::new(terrain.grid(), cells, body.bounds.center());
+        |piece| {
+            let block: B = piece.block(terrain.grid(), body.bounds.center());
             body.visit_parts(&block.bounding_box(), |id, part| {
                 if found.is_none() && part.separation(&block, 0.0, Need::Bound).gap <= 0.0 {
                     found = Some(id);
@@ -91,8 +91,8 @@ pub(super) fn nearest<B: Block>(terrain: &Snapshot, body: &Body, max_gap: f64) -
             Phase::Solid,
             reach.max(0.0),
             cost,
-            |cells| {
-                let block = B::new(terrain.grid(), cells, body.bounds.center());
+            |piece| {
+                let block: B = piece.block(terrain.grid(), body.bounds.center());
                 body.visit_parts(&block.bounding_box().grown(limit.max(0.0)), |id, part| {
                     let found = part.separation(&block, limit, Need::Distance);
                     if found.gap <= limit {
@@ -132,8 +132,8 @@ pub(super) fn project<B: Block>(
             phase,
             reach,
             |part| cost(terrain, &spot, part),
-            |cells| {
-                let nearest = B::new(terrain.grid(), cells, point).closest_point(point);
+            |piece| {
+                let nearest = piece.block::<B>(terrain.grid(), point).closest_point(point);
                 if nearest.distance(point) <= limit {
                     (best, limit) = (Some(nearest), nearest.distance(point));
                 }

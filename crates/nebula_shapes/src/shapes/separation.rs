@@ -14,10 +14,25 @@ const MAX_LIFTS: usize = 12;
 pub(super) enum Need {
     /// A normal that stays the same while the part rests: faces win near-ties.
     Contact,
+    /// The same, but faces win only ties. The cube under a ramp has an edge in the slope, and its top must not
+    /// catch a body that slides over that.
+    ContactOnSlopes,
     /// The true depth of an overlap, but only a lower bound on a distance.
     Bound,
     /// The true distance, and always a witness.
     Distance,
+}
+
+impl Need {
+    /// By how much another direction must beat a face.
+    #[inline(always)]
+    fn bias(self) -> f64 {
+        match self {
+            Self::Contact => FLUSH,
+            Self::ContactOnSlopes => COINCIDENT,
+            Self::Bound | Self::Distance => 0.0,
+        }
+    }
 }
 
 impl<C: Core> Part<C> {
@@ -26,8 +41,10 @@ impl<C: Core> Part<C> {
     pub fn separation(&self, block: &impl Block, limit: f64, need: Need) -> Separation {
         let fitted = self.fit(block);
         let block = &*fitted;
-        let bias = if need == Need::Contact { FLUSH } else { 0.0 };
-        if let (Form::Box(core), Need::Contact | Need::Bound) = (self.core.form(), need) {
+        let bias = need.bias();
+        if let Form::Box(core) = self.core.form()
+            && need != Need::Distance
+        {
             return core.separation(block, limit, bias);
         }
         let mut face = block.face_separation(&block.face_gaps(self));
@@ -108,7 +125,7 @@ impl<C: Core> Part<C> {
         let mut best: Option<Separation> = None;
         for found in starts.filter_map(|start| self.least_overlap(block, start)) {
             best = best.filter(|best| best.gap >= found.gap).or(Some(found));
-            if need == Need::Contact && found.gap > -SLOP {
+            if matches!(need, Need::Contact | Need::ContactOnSlopes) && found.gap > -SLOP {
                 break;
             }
         }

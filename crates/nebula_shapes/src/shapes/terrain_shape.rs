@@ -251,10 +251,7 @@ impl PointQuery for TerrainShape {
     ) -> Option<PointProjection> {
         let (terrain, place) = (self.terrain().view(), self.origin.0 + wide(point));
         let project = |phase| {
-            on_blocks!(
-                terrain.grid(),
-                proximity::project(&terrain, place, phase, wide_real(max_distance))
-            )
+            on_blocks!(terrain, proximity::project(&terrain, place, phase, wide_real(max_distance)))
         };
         let nearest = project(Phase::Solid)?;
         let is_inside = nearest == place;

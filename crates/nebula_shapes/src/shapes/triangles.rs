@@ -27,7 +27,7 @@ fn corners(grid: &Grid, face: &MergedFace) -> [GridPoint; 4] {
     let mut corners = face.corners();
     let lap = if grid.is_planet() { ROUND_LAP } else { FLAT_LAP };
     for side in (0..4).filter(|&side| !face.is_edge[side]) {
-        let outward = face.side(side).step().as_dvec3() * lap;
+        let outward = face.outward(side) * lap;
         [side, (side + 1) % 4].into_iter().for_each(|end| corners[end].0 += outward);
     }
     corners
@@ -72,7 +72,8 @@ pub fn stock_mesh(grid: &Grid, faces: &[&MergedFace], anchor: WorldPoint) -> Opt
     let owns_flange = |own: Face, next: Face| own.axis() == 0 || next.axis() == 1;
     let mut flanged = Vec::new();
     let mut other_sides = HashSet::default();
-    for face in faces {
+    // The pieces of block shapes get none, since one might stick out of a wedge.
+    for face in faces.iter().filter(|face| face.is_whole()) {
         let corners = corners(grid, face);
         for side in (0..4).filter(|&side| face.is_edge[side]) {
             let (from, to) = (corners[side], corners[(side + 1) % 4]);

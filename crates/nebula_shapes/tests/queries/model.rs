@@ -17,7 +17,7 @@ const CELLS: i32 = 7;
 
 pub struct Model {
     pub shape: TerrainShape,
-    /// One for each solid cell.
+    /// One for each solid cube, and for each part of a block shape.
     pub voxels: Vec<(Pose, SharedShape)>,
     pub size: Real,
     center: Vector,
@@ -34,11 +34,30 @@ impl Model {
             Grid::sheared(sheared),
             Grid::planet(6371e3, 1.0),
         ];
-        grids.into_iter().zip(0..).map(|(grid, seed)| Self::new(grid.unwrap(), seed))
+        let boxes = [
+            MaterialShape::slab(Face::NegY),
+            MaterialShape::stairs(Face::PosY, Face::NegZ).unwrap(),
+        ];
+        let ramps = [(Face::NegY, Face::PosX), (Face::PosZ, Face::NegX)]
+            .map(|(base, facing)| MaterialShape::ramp(base, facing).unwrap());
+        let mixed = [&boxes[..], &ramps].concat();
+        let shaped = [
+            (Grid::flat(0.5), boxes.to_vec()),
+            (Grid::flat(1.0), mixed.clone()),
+            (Grid::planet(6371e3, 1.0), mixed),
+        ];
+        let worlds = grids.into_iter().map(|grid| (grid, Vec::new())).chain(shaped);
+        worlds.zip(0..).map(|((grid, shapes), seed)| Self::new(grid.unwrap(), &shapes, seed))
     }
 
-    fn new(grid: Grid, seed: u64) -> Self {
-        let (terrain, mut rng) = (Terrain::new(grid.clone(), ()), Rng::with_seed(seed));
+    /// Some cells in and over the caves get each of `shapes`.
+    fn new(grid: Grid, shapes: &[MaterialShape], seed: u64) -> Self {
+        let mut materials = Materials::default();
+        for (id, shape) in (2..).zip(shapes.iter().cloned()) {
+            materials.set(MaterialId(id), Material { shape, ..Material::default() }).unwrap();
+        }
+        let terrain = Terrain::builder(grid.clone(), ()).materials(materials).build();
+        let mut rng = Rng::with_seed(seed);
         let region = RegionBounds::new([-CELLS; 3], [CELLS, 0, CELLS]);
         terrain.apply(&Edit::cells(region, MaterialId::ROCK)).unwrap();
         for round in 0..24 {
@@ -47,23 +66,38 @@ impl Model {
             let radius = grid.voxel_size() * (0.5 + 2.0 * rng.f64());
             terrain.apply(&Edit::sphere(center, radius, MaterialId(round % 2))).unwrap();
         }
+        for id in (2..2 + shapes.len() as u16).cycle().take(400) {
+            let cell =
+                Cell::new(rng.i32(-CELLS..CELLS), rng.i32(-CELLS..2), rng.i32(-CELLS..CELLS));
+            terrain.apply(&Edit::cell(cell, MaterialId(id))).unwrap();
+        }
         let origin = grid.to_world(GridPoint(DVec3::new(0.3, 1.0, -2.0)));
         let snapshot = terrain.snapshot();
-        let solid = |cell: Cell| {
-            let center = grid.to_world(cell.center());
-            let corners = [0, 1, 2, 3, 4, 5, 6, 7]
-                .map(|i| narrow(grid.to_world(RegionBounds::from_cell(cell).corner(i)) - center));
-            let cuboid = || SharedShape::cuboid(corners[7].x, corners[7].y, corners[7].z);
-            let shape = if grid.is_aligned() {
-                cuboid()
+        let solid = |(cell, part): (Cell, ShapePart)| {
+            let corners =
+                part.corners().map(|corner| grid.to_world(GridPoint(cell.0.as_dvec3() + corner)));
+            let center = WorldPoint(corners[0].0.midpoint(corners[7].0));
+            let corners = corners.map(|corner| narrow(corner - center));
+            let is_cuboid = ShapePart::cuboid(part.corners()[0], part.corners()[7])
+                .is_ok_and(|whole| whole == part);
+            let shape = if grid.is_aligned() && is_cuboid {
+                SharedShape::cuboid(corners[7].x, corners[7].y, corners[7].z)
             } else {
                 SharedShape::convex_hull(&corners).unwrap()
             };
             (Pose::from_translation(narrow(center - origin)), shape)
         };
+        let parts_of = |cell| {
+            let parts = match snapshot.materials().get(snapshot.get(cell)).shape.parts() {
+                [] => vec![ShapePart::cuboid([0.0; 3], [1.0; 3]).unwrap()],
+                parts => parts.to_vec(),
+            };
+            parts.into_iter().map(move |part| (cell, part))
+        };
         let around = RegionBounds::new([-CELLS - 5; 3], [CELLS + 5; 3]);
+        let solid_cells = around.cells().filter(|&cell| snapshot.is_solid(cell));
         Self {
-            voxels: around.cells().filter(|&cell| snapshot.is_solid(cell)).map(solid).collect(),
+            voxels: solid_cells.flat_map(parts_of).map(solid).collect(),
             shape: TerrainShape::new(terrain, origin),
             size: narrow_real(grid.voxel_size()),
             center: narrow(grid.to_world(GridPoint::default()) - origin),

@@ -88,8 +88,9 @@ fn points_project_as_in_the_model() {
             // Just past the surface there is air, and nowhere nearer is there any.
             let depth = hollow.distance(point);
             let is_air = |point| !model.shape.contains_local_point(point);
-            let around = (0..27).map(|i| {
-                IVector::new(i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1).to_array().map(|v| v as Real)
+            // These directions are near enough to each other to find the air at the foot of a ramp.
+            let around = (0..125).map(|i| {
+                IVector::new(i % 5 - 2, i / 5 % 5 - 2, i / 25 - 2).to_array().map(|v| v as Real)
             });
             let around = Vec::from_iter(around.map(|step| Vector::from(step).normalize_or_zero()));
             assert!(around.iter().any(|&step| is_air(hollow + step * TOLERANCE)));

@@ -1,7 +1,7 @@
 //! A brick as it is kept in memory.
 
 use super::{BrickCells, Densities, Density, Mask, SIDE, VOLUME, slot};
-use crate::{Cell, MaterialId, Materials};
+use crate::{Cell, MaterialId};
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
@@ -159,13 +159,13 @@ impl Brick {
         })
     }
 
-    /// The cells that things collide with.
-    pub fn solid(&self, materials: &Materials) -> Cow<'_, Mask> {
-        let is_solid = |id: MaterialId| materials.get(id).solid;
-        match self.palette.iter().filter(|&&id| is_solid(id)).count() {
+    /// The cells whose material passes a test, which air does not.
+    #[inline]
+    pub fn mask_where(&self, test: impl Fn(MaterialId) -> bool) -> Cow<'_, Mask> {
+        match self.palette.iter().filter(|&&id| test(id)).count() {
             count if count == self.palette.len() => Cow::Borrowed(&self.filled),
             0 => Cow::Borrowed(Mask::EMPTY),
-            _ => Cow::Owned(Mask::of(&self.unpack(), is_solid)),
+            _ => Cow::Owned(Mask::of(&self.unpack(), test)),
         }
     }
 

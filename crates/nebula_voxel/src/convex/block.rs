@@ -1,7 +1,7 @@
 //! A box of solid cells as a convex solid.
 
 use super::{Convex, Plane, Separation};
-use crate::{Face, RegionBounds, WorldBox};
+use crate::{Face, GridPoint, RegionBounds, WorldBox};
 use glam::{BVec3, DVec3};
 use std::borrow::Cow;
 
@@ -12,6 +12,9 @@ pub trait CellShapes {
 
     /// The convex solid that matches `cells` near `focus`.
     fn block(&self, cells: &RegionBounds, focus: DVec3) -> super::SlantedBlock;
+
+    /// The same for a part of a block shape, with these corners. `is_box` if its faces lie along the cells'.
+    fn part(&self, corners: &[GridPoint; 8], is_box: bool, focus: DVec3) -> super::SlantedBlock;
 }
 
 pub(super) const WALLS: [Face; 4] = [Face::NegX, Face::PosX, Face::NegZ, Face::PosZ];
@@ -34,6 +37,15 @@ pub trait Block:
 {
     /// The block of these cells. If the grid is curved, it is truest around `focus`.
     fn new(grid: &impl CellShapes, cells: &RegionBounds, focus: DVec3) -> Self;
+
+    /// The block that stands for a part of a block shape. A [`WorldBox`] can stand only for a box.
+    fn of_part(part: super::SlantedBlock) -> Self;
+
+    /// Whether its opposite edges may be far from parallel, as in a wedge.
+    #[inline(always)]
+    fn is_irregular(&self) -> bool {
+        false
+    }
 
     /// Whether its top is so curved that its plane depends on the focus.
     #[inline(always)]
@@ -139,6 +151,11 @@ impl Block for WorldBox {
     #[inline]
     fn new(grid: &impl CellShapes, cells: &RegionBounds, _: DVec3) -> Self {
         grid.bounding_box(cells)
+    }
+
+    #[inline]
+    fn of_part(part: super::SlantedBlock) -> Self {
+        part.bounding_box()
     }
 
     #[inline]

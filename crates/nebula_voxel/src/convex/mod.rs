@@ -10,6 +10,7 @@ mod slanted;
 pub use block::{Block, CellShapes, Fit};
 pub use oriented_box::OrientedBox;
 pub use slanted::SlantedBlock;
+pub(crate) use slanted::face_planes;
 
 use crate::{Face, WorldBox};
 use glam::DVec3;

@@ -99,8 +99,7 @@ impl OrientedBox {
             return best;
         }
         to_beat = best.gap + bias;
-        let corner = nearest_corner(&gaps);
-        for edge in [0, 1, 2].map(|axis| block.edge(axis, corner)) {
+        for edge in edges_to_test(block, &gaps) {
             for across in self.axes.map(|axis| edge.cross(axis)) {
                 let (gap, direction) = self.gap_across(block, across);
                 let square = across.length_squared();
@@ -116,12 +115,25 @@ impl OrientedBox {
 
     /// Every unit direction along which it can be apart from `block`.
     pub(crate) fn separating_directions(&self, block: &impl Block) -> impl Iterator<Item = DVec3> {
-        let corner = nearest_corner(&block.face_gaps(self));
-        let edges = (0..9).map(move |i| block.edge(i / 3, corner).cross(self.axes[i % 3]));
+        let edges = edges_to_test(block, &block.face_gaps(self));
+        let edges = edges.flat_map(|edge| self.axes.map(|axis| edge.cross(axis)));
         let edges = edges.filter(|across| across.length_squared() > PARALLEL).map(DVec3::normalize);
         let others = self.axes.into_iter().chain(edges).flat_map(|axis| [axis, -axis]);
         Face::ALL.into_iter().map(|face| block.plane(face).normal).chain(others)
     }
+}
+
+/// The directions of a block's edges, given a shape's gap to each face. An edge of no length gives NaN, which
+/// fails every test.
+#[inline(always)]
+fn edges_to_test<'a, B: Block>(
+    block: &'a B,
+    gaps: &[f64; 6],
+) -> impl Iterator<Item = DVec3> + use<'a, B> {
+    // These four corners have all twelve edges between them.
+    let (corners, count) =
+        if block.is_irregular() { ([0, 3, 5, 6], 12) } else { ([nearest_corner(gaps); 4], 3) };
+    (0..count).map(move |index| block.edge(index % 3, corners[index / 3]))
 }
 
 #[inline]

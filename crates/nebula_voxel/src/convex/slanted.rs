@@ -21,6 +21,25 @@ pub struct SlantedBlock {
     /// The spheres around the origin that its bottom and top stand for, unless those are as good as
     /// flat.
     radii: Option<[f64; 2]>,
+    is_irregular: bool,
+}
+
+/// For each face of a box whose corners have been moved, the plane along it that has them all behind it. A face
+/// with no area looks away from the one opposite.
+pub(crate) fn face_planes(corners: &[DVec3; 8]) -> [Plane; 6] {
+    let least_area = 1e-10 * WorldBox::enclosing(*corners).size().length_squared();
+    let normal_of = |face: Face| {
+        let [a, b, c, d] = face.corners().map(|index| corners[index]);
+        let (normal, area) = (c - a).cross(d - b).normalize_and_length();
+        (area > least_area).then_some(normal)
+    };
+    Face::ALL.map(|face| {
+        let opposite = || normal_of(face.opposite()).map(|normal| -normal);
+        let any = || Face::ALL.into_iter().find_map(normal_of);
+        let normal = normal_of(face).or_else(opposite).or_else(any).unwrap_or(DVec3::Y);
+        let offsets = corners.iter().map(|corner| corner.dot(normal));
+        Plane { normal, offset: offsets.fold(f64::NEG_INFINITY, f64::max) }
+    })
 }
 
 impl SlantedBlock {
@@ -30,7 +49,12 @@ impl SlantedBlock {
             let normal = normals[face as usize];
             Plane { normal, offset: normal.dot(corners[face.corners()[0]]) }
         });
-        Self { corners, planes, radii: None }
+        Self { corners, planes, radii: None, is_irregular: false }
+    }
+
+    /// The block with any corners, numbered x + 2y + 4z, that make a convex solid.
+    pub(crate) fn of_corners(corners: [DVec3; 8]) -> Self {
+        Self { corners, planes: face_planes(&corners), radii: None, is_irregular: true }
     }
 
     /// The part of a shell around the origin that lies within four walls through the origin.
@@ -44,7 +68,7 @@ impl SlantedBlock {
         let [west, east, north, south] = walls.map(|normal| Plane { normal, offset: 0.0 });
         let corners = std::array::from_fn(|index| edges[(index & 1) + (index >> 2 << 1)]);
         let planes = [west, east, Plane::default(), Plane::default(), north, south];
-        let mut block = Self { corners, planes, radii: None };
+        let mut block = Self { corners, planes, radii: None, is_irregular: false };
         block.refit(Fit { focus, ceiling_drop: 0.0 }, [inner, outer]);
         let is_curved = block.corners[0].distance_squared(block.corners[5]) > 2.0 * FLAT * inner;
         block.radii = is_curved.then_some([inner, outer]);
@@ -98,6 +122,16 @@ impl Block for SlantedBlock {
     #[inline]
     fn new(grid: &impl CellShapes, cells: &RegionBounds, focus: DVec3) -> Self {
         grid.block(cells, focus)
+    }
+
+    #[inline]
+    fn of_part(part: Self) -> Self {
+        part
+    }
+
+    #[inline(always)]
+    fn is_irregular(&self) -> bool {
+        self.is_irregular
     }
 
     #[inline(always)]

@@ -183,7 +183,11 @@ impl Cube {
 /// A cube has no table of materials, so all but air is solid.
 impl Voxels for Cube {
     fn content(&self, region: &RegionBounds) -> Content {
-        self.uniform_in(region).map_or(Content::Mixed, |id| Content::of(id, id != MaterialId::AIR))
+        match self.uniform_in(region) {
+            Some(MaterialId::AIR) => Content::AIR,
+            Some(id) => Content::Solid(Some(id)),
+            None => Content::Mixed,
+        }
     }
 
     fn with_solid<T>(&self, place: &RegionBounds, read: impl FnOnce(&Mask) -> T) -> T {

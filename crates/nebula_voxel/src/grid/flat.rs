@@ -2,7 +2,7 @@
 
 use super::cells_between;
 use super::flat_path::FlatPath;
-use crate::convex::{Convex, SlantedBlock};
+use crate::convex::{Block, Convex, SlantedBlock};
 use crate::{Cell, Face, RegionBounds, WorldBox};
 use glam::{DMat3, DVec3};
 
@@ -56,8 +56,9 @@ impl FlatGrid {
         Self::CELLS
     }
 
-    pub fn block(&self, cells: &RegionBounds) -> SlantedBlock {
-        let corners = std::array::from_fn(|index| self.to_world(cells.corner(index).0));
+    pub fn block(&self, min: DVec3, max: DVec3) -> SlantedBlock {
+        let between = WorldBox { min, max };
+        let corners = std::array::from_fn(|index| self.to_world(between.corner(index)));
         SlantedBlock::of_planes(corners, Face::ALL.map(|face| self.normal(face)))
     }
 

@@ -286,6 +286,14 @@ impl Grid {
         ask!(self, box_between(min.0, max.0))
     }
 
+    #[inline]
+    fn block_between(&self, min: GridPoint, max: GridPoint, focus: DVec3) -> SlantedBlock {
+        match &self.map {
+            Map::Flat(flat) => flat.block(min.0, max.0),
+            Map::Planet(planet) => planet.block(min.0, max.0, focus),
+        }
+    }
+
     /// Boxes of cells that between them hold every cell that touches `shape`.
     #[inline]
     pub fn regions_around(&self, shape: &impl Convex) -> ArrayVec<RegionBounds, 6> {
@@ -360,10 +368,14 @@ impl CellShapes for Grid {
 
     #[inline]
     fn block(&self, cells: &RegionBounds, focus: DVec3) -> SlantedBlock {
-        match &self.map {
-            Map::Flat(flat) => flat.block(cells),
-            Map::Planet(planet) => planet.block(cells, focus),
+        self.block_between(cells.corner(0), cells.corner(7), focus)
+    }
+
+    fn part(&self, corners: &[GridPoint; 8], is_box: bool, focus: DVec3) -> SlantedBlock {
+        if is_box {
+            return self.block_between(corners[0], corners[7], focus);
         }
+        SlantedBlock::of_corners(corners.map(|corner| self.to_world(corner).0))
     }
 }
 

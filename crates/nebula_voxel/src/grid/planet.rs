@@ -206,8 +206,7 @@ impl PlanetGrid {
         if side.is_positive() { normal } else { DVec3::ZERO - normal }
     }
 
-    pub fn block(&self, cells: &RegionBounds, focus: DVec3) -> SlantedBlock {
-        let (min, max) = (cells.corner(0).0, cells.corner(7).0);
+    pub fn block(&self, min: DVec3, max: DVec3, focus: DVec3) -> SlantedBlock {
         let ((face, low), (_, high)) = (self.slopes(min), self.slopes(max));
         let edge = |x: f64, z: f64| *self.axes(face) * DVec3::new(x, 1.0, z);
         let edges =

@@ -76,9 +76,15 @@ impl Node {
 
     /// The cells that things collide with.
     pub fn solid(&self, materials: &Materials) -> Cow<'_, Mask> {
+        self.mask_where(|id| materials.get(id).solid)
+    }
+
+    /// The cells whose material passes a test, which air does not.
+    #[inline]
+    pub fn mask_where(&self, test: impl Fn(MaterialId) -> bool) -> Cow<'_, Mask> {
         match self {
-            Self::Brick(brick) => brick.solid(materials),
-            plain if materials.get(plain.topmost()).solid => Cow::Borrowed(Mask::FULL),
+            Self::Brick(brick) => brick.mask_where(test),
+            plain if test(plain.topmost()) => Cow::Borrowed(Mask::FULL),
             _ => Cow::Borrowed(Mask::EMPTY),
         }
     }

@@ -59,7 +59,7 @@ impl Coverage {
     pub fn over(self, materials: &Materials, below: impl FnOnce() -> Content) -> Content {
         match self {
             Self::Inherited => below(),
-            Self::Uniform(material) => Content::of(material, materials.get(material).solid),
+            Self::Uniform(material) => Content::of(material, materials),
             Self::Dug => match below() {
                 Content::Open(material) => {
                     Content::Open(material.filter(|&id| id == MaterialId::AIR))

@@ -4,6 +4,7 @@ use crate::brick::{self, Mask};
 use crate::content::Content;
 use crate::grid::Fold;
 use crate::octree::Node;
+use crate::window::Window;
 use crate::{BrickCells, Cell, Layer, MaterialId, RegionBounds, Snapshot};
 use glam::IVec3;
 
@@ -20,6 +21,9 @@ pub struct CellBlock {
     pub solid: Box<[[u64; PADDED]; PADDED]>,
     /// The same for the cells that are not air.
     pub filled: Box<[[u64; PADDED]; PADDED]>,
+    /// The same for the cells that have block shapes, which are then not in [`Self::solid`]. At a coarser level
+    /// than 0 they are cubes.
+    pub shaped: Box<[[u64; PADDED]; PADDED]>,
 }
 
 impl Default for CellBlock {
@@ -28,6 +32,7 @@ impl Default for CellBlock {
         Self {
             cells: Box::new([[[MaterialId::AIR; SIDE]; SIDE]; SIDE]),
             solid: mask.clone(),
+            shaped: mask.clone(),
             filled: mask,
         }
     }
@@ -95,6 +100,22 @@ pub fn read_block(terrain: &Snapshot, min: Cell, level: u8, layer: Layer, block:
                 block.filled[y as usize][z as usize] |= u64::from(brick.filled().get(offset)) << x;
             }
         }
+    }
+    block.shaped.as_flattened_mut().fill(0);
+    if level == 0 && terrain.materials().has_shapes() {
+        set_shaped_apart(terrain, &padded, block);
+    }
+}
+
+#[inline(never)]
+fn set_shaped_apart(terrain: &Snapshot, padded: &RegionBounds, block: &mut CellBlock) {
+    let mut shaped = Window::default();
+    terrain.load_shaped(padded, &mut shaped);
+    for cell in shaped.cells() {
+        let offset = (cell.0 - padded.min.0).as_uvec3();
+        let (y, z) = (offset.y as usize, offset.z as usize);
+        block.shaped[y][z] |= 1 << offset.x;
+        block.solid[y][z] &= !(1 << offset.x);
     }
 }
 

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 
 impl Snapshot {
     /// Gives each face between a solid cell of `region` and an open one once, until the visitor
-    /// breaks.
+    /// breaks. A cell with a block shape counts as a cube here.
     pub fn visit_faces_in_region<B>(
         &self,
         region: &RegionBounds,
@@ -28,7 +28,7 @@ pub fn brick_may_hold(terrain: &Snapshot, cell: Cell, test: impl Fn(MaterialId) 
     terrain.resolve(cell, 0, Layer::All).palette().iter().any(|&id| test(id))
 }
 
-/// Gives each solid cell of the brick at `place` that has an open neighbour, once for each.
+/// Gives each solid cell of the brick at `place` that may show, at least once.
 pub fn visit_exposed_cells(
     terrain: &Snapshot,
     place: &RegionBounds,
@@ -38,6 +38,13 @@ pub fn visit_exposed_cells(
     for part in terrain.grid().clip(place) {
         let brick = terrain.resolve(part.min, 0, Layer::All);
         window.load(terrain, &part.grown(1));
+        if terrain.materials().has_shapes() {
+            let mut shaped = Window::default();
+            terrain.load_shaped(&part.grown(1), &mut shaped);
+            window.subtract(&shaped);
+            let inside = shaped.cells().filter(|&cell| part.contains(cell));
+            inside.for_each(|cell| visit(cell, brick.get(cell)));
+        }
         for face in Face::ALL {
             window.exposed(face).for_each(|cell| visit(cell, brick.get(cell)));
         }

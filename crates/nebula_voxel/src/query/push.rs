@@ -3,7 +3,7 @@
 use super::TOUCH;
 use super::search::{Ranked, blocks};
 use crate::convex::{Block, Intruder, SlantedBlock};
-use crate::{Snapshot, WorldBox};
+use crate::{Face, Snapshot, WorldBox};
 use foldhash::HashSet;
 use glam::DVec3;
 use std::collections::BinaryHeap;
@@ -18,7 +18,16 @@ impl Snapshot {
     /// The shortest push that frees a box: zero if it is free, and `None` if it is buried more
     /// than 32 cells deep or is [too large](crate::Grid::can_test).
     pub fn push_out_box(&self, bounds: &WorldBox) -> Option<DVec3> {
-        shortest_push(self, bounds, 32.0 * self.grid().voxel_size(), TOUCH)
+        let reach = 32.0 * self.grid().voxel_size();
+        // Among slopes the search may give up, and then the shortest straight way has to do.
+        let straight = || {
+            let frame = self.grid().up_frame(bounds.center());
+            let directions = Face::ALL.map(|face| frame * face.step().as_dvec3()).into_iter();
+            let pushes = directions
+                .filter_map(|way| Some(way * clearance(self, bounds, way, reach, TOUCH)?));
+            pushes.min_by(|a, b| a.length().total_cmp(&b.length()))
+        };
+        shortest_push(self, bounds, reach, TOUCH).or_else(straight)
     }
 }
 
@@ -58,7 +67,7 @@ fn search_pushes(
     let mut near = reach.min(terrain.grid().voxel_size() / 4.0);
     loop {
         let (within, focus) = (bounds.grown(near), bounds.center());
-        let push = if terrain.grid().is_aligned() {
+        let push = if terrain.has_only_boxes() {
             shortest(shape, &blocks::<WorldBox>(terrain, &within, focus), near, slop, tries)
         } else {
             shortest(shape, &blocks::<SlantedBlock>(terrain, &within, focus), near, slop, tries)

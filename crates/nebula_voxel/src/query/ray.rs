@@ -1,11 +1,13 @@
 //! Ray casts, which cross empty space an octant at a time.
 
 use super::Phase;
+use super::shape_ray::{Ray, Stop};
 use crate::brick::{self, Mask};
 use crate::grid::{Crossing, Opening, RayPath, Tracer};
 use crate::snapshot::{Occupancy, OccupancyCursor, SolidBrick};
 use crate::window::Voxels;
 use crate::{Cell, Face, MaterialId, RegionBounds, Snapshot, WorldPoint};
+use arrayvec::ArrayVec;
 use glam::DVec3;
 
 /// Where a ray met the terrain.
@@ -15,11 +17,12 @@ pub struct RayHit {
     pub distance: f64,
     /// The point that was hit.
     pub point: WorldPoint,
-    /// The unit normal of `face`, or zero if there is none.
+    /// The unit normal of the surface there, or zero if there is no `face`.
     pub normal: DVec3,
     /// The cell that was hit.
     pub cell: Cell,
-    /// The side of `cell` that the ray came in by, or `None` if it started inside.
+    /// The side of `cell` that the ray came in by, or `None` if it started inside. On a block shape, it is the
+    /// side that the surface looks to most.
     pub face: Option<Face>,
     /// What `cell` holds.
     pub material: MaterialId,
@@ -76,21 +79,94 @@ pub fn trace_ray(
     if !origin.0.is_finite() {
         return None;
     }
-    let Crossing { distance, cell, face } =
-        if phase == Phase::Solid && terrain.grid().is_core(origin) {
-            Crossing { distance: 0.0, cell: terrain.grid().to_grid(origin).cell(), face: None }
-        } else {
-            terrain.with_cursor(|occupancy| {
-                terrain.grid().trace(
-                    origin.0,
-                    direction,
-                    Traversal { terrain, occupancy, phase, max_distance },
-                )
-            })?
-        };
+    let is_in_core = phase == Phase::Solid && terrain.grid().is_core(origin);
+    if terrain.materials().has_shapes() && !is_in_core {
+        return trace_among_shapes(terrain, phase, Ray { origin, direction }, max_distance);
+    }
+    let Crossing { distance, cell, face } = if is_in_core {
+        Crossing { distance: 0.0, cell: terrain.grid().to_grid(origin).cell(), face: None }
+    } else {
+        terrain.with_cursor(|occupancy| {
+            terrain.grid().trace(
+                origin.0,
+                direction,
+                Traversal { terrain, occupancy, phase, max_distance },
+            )
+        })?
+    };
     let point = origin + direction * distance;
     let normal = face.map_or(DVec3::ZERO, |face| terrain.grid().normal(cell, face, point));
     Some(RayStop { distance, point, normal, cell, face })
+}
+
+#[inline(never)]
+fn trace_among_shapes(
+    terrain: &Snapshot,
+    phase: Phase,
+    ray: Ray,
+    max_distance: f64,
+) -> Option<RayStop> {
+    let Stop { at: Crossing { distance, cell, face }, normal } =
+        terrain.with_cursor(|occupancy| {
+            let cells = Traversal { terrain, occupancy, phase, max_distance };
+            terrain.grid().trace(ray.origin.0, ray.direction, ShapeTraversal { cells, ray })
+        })?;
+    Some(RayStop { distance, point: ray.origin + ray.direction * distance, normal, cell, face })
+}
+
+/// Goes from one cell that may stop the ray to the next, and tests those that have block shapes.
+struct ShapeTraversal<'a> {
+    cells: Traversal<'a>,
+    ray: Ray,
+}
+
+impl Tracer for ShapeTraversal<'_> {
+    type Output = Option<Stop>;
+
+    fn follow(mut self, path: &impl RayPath) -> Option<Stop> {
+        let stops = path.starts().into_iter().map(|start| self.first_stop_from(path, start));
+        let stops = ArrayVec::<_, 4>::from_iter(stops);
+        let is_inside = |stop: &Stop| stop.at.face.is_none();
+        if stops.iter().all(|stop| stop.as_ref().is_some_and(is_inside)) {
+            return stops.into_iter().flatten().next();
+        }
+        let hits = stops.into_iter().flatten().filter(|stop| !is_inside(stop));
+        hits.min_by(|a, b| a.at.distance.total_cmp(&b.at.distance))
+    }
+}
+
+impl ShapeTraversal<'_> {
+    fn first_stop_from(&mut self, path: &impl RayPath, start: Crossing) -> Option<Stop> {
+        let Traversal { terrain, phase, max_distance, .. } = self.cells;
+        let mut at = start;
+        loop {
+            // An open cell is not the only kind that has open space, so no mask can lead the way to that.
+            if phase == Phase::Solid {
+                at = self.cells.first_hit_from(path, at)?;
+            }
+            let level = match terrain.solid_shape(at.cell) {
+                Some(shape) if !shape.is_cube() => {
+                    if let Some(stop) = self.ray.stop_in_shape(terrain, phase, at, shape) {
+                        return Some(stop).filter(|stop| stop.at.distance <= max_distance);
+                    }
+                    0
+                }
+                Some(_) if phase == Phase::Open => solid_level(terrain, at.cell),
+                _ => return Some(self.ray.stop_at_cube(terrain, phase, at, at.cell == start.cell)),
+            };
+            at = path.crossing(&path.leave(Opening::whole(level), &path.cursor(at))?);
+            if at.distance > max_distance {
+                return None;
+            }
+        }
+    }
+}
+
+/// The level of an octant around a solid cube that is known to hold only such cubes.
+fn solid_level(terrain: &Snapshot, cell: Cell) -> u8 {
+    let is_solid =
+        |&level: &u8| terrain.content(&RegionBounds::octant(cell, level)).is_solid() == Some(true);
+    (brick::LEVEL..=20).step_by(4).take_while(is_solid).last().unwrap_or(0)
 }
 
 struct Traversal<'a> {

@@ -1,9 +1,9 @@
 //! Finds cells as boxes, nearest first.
 
 use crate::content::Content;
-use crate::convex::{Block, Convex};
+use crate::convex::{Block, CellShapes, Convex};
 use crate::window::{self, Voxels, Window};
-use crate::{RegionBounds, Snapshot, WorldBox};
+use crate::{Cell, Grid, GridPoint, MaterialShape, RegionBounds, ShapePart, Snapshot, WorldBox};
 use glam::{DVec3, IVec3};
 use smallvec::SmallVec;
 use std::cmp::Ordering;
@@ -22,6 +22,49 @@ impl Phase {
     /// Whether a region with this content has none of these cells.
     pub(crate) fn is_absent_from(self, content: Content) -> bool {
         matches!((self, content), (Self::Solid, Content::Open(_)) | (Self::Open, Content::Solid(_)))
+    }
+
+    /// The parts of a shaped cell that are of this phase.
+    pub(super) fn parts_of(self, shape: &MaterialShape) -> &[ShapePart] {
+        match self {
+            Self::Solid => shape.parts(),
+            Self::Open => shape.open_parts(),
+        }
+    }
+}
+
+/// A convex piece of a terrain: a box of cells, or one part of a shaped cell.
+#[derive(Clone, Copy, Debug)]
+pub struct Piece<'a> {
+    /// The cells that it lies in.
+    pub cells: RegionBounds,
+    part: Option<&'a ShapePart>,
+}
+
+impl<'a> Piece<'a> {
+    #[inline]
+    fn whole(cells: RegionBounds) -> Self {
+        Self { cells, part: None }
+    }
+
+    pub(super) fn part(cell: Cell, part: &'a ShapePart) -> Self {
+        Self { cells: RegionBounds::from_cell(cell), part: Some(part) }
+    }
+
+    /// Where it is in the world. If the grid is curved, it is truest around `focus`.
+    #[inline(always)]
+    pub fn block<B: Block>(&self, grid: &Grid, focus: DVec3) -> B {
+        match self.part {
+            None => B::new(grid, &self.cells, focus),
+            Some(part) => self.part_block(part, grid, focus),
+        }
+    }
+
+    #[inline(never)]
+    fn part_block<B: Block>(&self, part: &ShapePart, grid: &Grid, focus: DVec3) -> B {
+        let origin = self.cells.corner(0).0;
+        let corners = part.corners().map(|corner| GridPoint(origin + corner));
+        B::of_part(grid.part(&corners, part.is_box(), focus))
     }
 }
 
@@ -52,7 +95,7 @@ impl<T> PartialEq for Ranked<T> {
 
 impl<T> Eq for Ranked<T> {}
 
-/// Gives `visit` overlapping boxes that between them hold the cells of `phase` that touch
+/// Gives `visit` overlapping pieces that between them hold the cells of `phase` that touch
 /// `within`, and no cell of the other phase.
 ///
 /// A large search is cut into parts, which are taken in order of `cost`: a lower bound, for
@@ -65,7 +108,7 @@ pub fn search(
     phase: Phase,
     mut limit: f64,
     mut cost: impl FnMut(&WorldBox) -> f64,
-    mut visit: impl FnMut(&RegionBounds) -> f64,
+    mut visit: impl FnMut(&Piece) -> f64,
 ) {
     let widest = window::MAX_SIDE.min(terrain.grid().widest_block());
     let is_small = |region: &RegionBounds| {
@@ -93,33 +136,33 @@ pub fn search(
                 );
             }
             Content::Mixed => cover(terrain, &region, phase, &mut limit, &mut visit),
-            _ => limit = visit(&region),
+            _ => limit = visit(&Piece::whole(region)),
         }
     }
 }
 
-/// Gives `visit` the boxes of [`search`] for all the solid cells that touch `within`.
-pub fn visit_solid_boxes(
-    terrain: &Snapshot,
-    within: &WorldBox,
-    mut visit: impl FnMut(&RegionBounds),
-) {
+/// Gives `visit` the pieces of [`search`] for all the solid cells that touch `within`.
+pub fn visit_solid_boxes(terrain: &Snapshot, within: &WorldBox, mut visit: impl FnMut(&Piece)) {
     search(
         terrain,
         within,
         Phase::Solid,
         0.0,
         |_| 0.0,
-        |cells| {
-            visit(cells);
+        |piece| {
+            visit(piece);
             0.0
         },
     );
 }
 
-pub(super) fn blocks<B: Block>(terrain: &Snapshot, within: &WorldBox, focus: DVec3) -> SmallVec<[B; 8]> {
+pub(super) fn blocks<B: Block>(
+    terrain: &Snapshot,
+    within: &WorldBox,
+    focus: DVec3,
+) -> SmallVec<[B; 8]> {
     let mut blocks = SmallVec::new();
-    visit_solid_boxes(terrain, within, |cells| blocks.push(B::new(terrain.grid(), cells, focus)));
+    visit_solid_boxes(terrain, within, |piece| blocks.push(piece.block(terrain.grid(), focus)));
     blocks
 }
 
@@ -128,16 +171,39 @@ fn cover(
     region: &RegionBounds,
     phase: Phase,
     limit: &mut f64,
-    visit: &mut impl FnMut(&RegionBounds) -> f64,
+    visit: &mut impl FnMut(&Piece) -> f64,
 ) {
     let mut window = Window::default();
     window.load(terrain, region);
     if phase == Phase::Open {
         window.invert();
     }
-    window.cover(|cells| {
+    let mut visit = |piece: Piece| {
         if *limit > f64::NEG_INFINITY {
-            *limit = visit(&cells);
+            *limit = visit(&piece);
         }
-    });
+    };
+    if terrain.materials().has_shapes() {
+        take_shaped(terrain, region, phase, &mut window, &mut visit);
+    }
+    window.cover(|cells| visit(Piece::whole(cells)));
+}
+
+/// Gives the parts of the shaped cells in a window, and clears those cells.
+#[inline(never)]
+fn take_shaped(
+    terrain: &Snapshot,
+    region: &RegionBounds,
+    phase: Phase,
+    window: &mut Window,
+    visit: &mut impl FnMut(Piece),
+) {
+    let mut shaped = Window::default();
+    terrain.load_shaped(region, &mut shaped);
+    window.subtract(&shaped);
+    for cell in shaped.cells() {
+        for part in phase.parts_of(&terrain.materials().get(terrain.get(cell)).shape) {
+            visit(Piece::part(cell, part));
+        }
+    }
 }

@@ -40,9 +40,9 @@ impl Snapshot {
     fn first_impact(&self, bounds: &WorldBox, motion: DVec3) -> Option<(f64, DVec3)> {
         let (shape, mut first) = (OrientedBox::from(bounds), None);
         let cost = |part: &WorldBox| part.time_of_entry(bounds, motion);
-        super::search(self, &bounds.swept(motion), Phase::Solid, 1.0, cost, |cells| {
+        super::search(self, &bounds.swept(motion), Phase::Solid, 1.0, cost, |piece| {
             let limit = first.map_or(1.0, |(share, _)| share);
-            let block = SlantedBlock::new(self.grid(), cells, bounds.center());
+            let block: SlantedBlock = piece.block(self.grid(), bounds.center());
             first = impact(&shape, motion, &block).filter(|hit| hit.0 < limit).or(first);
             first.map_or(1.0, |(share, _)| share)
         });

@@ -39,6 +39,8 @@ pub(super) struct Generated {
     pub cells: Node,
     /// The solid cells, unless they are just the filled ones.
     solid: Option<Arc<Mask>>,
+    /// Those of them that have block shapes, if there are any.
+    shaped: Option<Arc<Mask>>,
     content: Content,
 }
 
@@ -47,7 +49,7 @@ impl Generated {
 
     /// An entry for an octant above brick level, which holds no cells.
     const fn summary(content: Content) -> Self {
-        Self { cells: Node::Inherit, solid: None, content }
+        Self { cells: Node::Inherit, solid: None, shaped: None, content }
     }
 
     #[inline]
@@ -56,6 +58,11 @@ impl Generated {
             Content::Open(_) => Mask::EMPTY,
             _ => self.solid.as_deref().unwrap_or(self.cells.filled()),
         }
+    }
+
+    #[inline]
+    pub fn shaped(&self) -> &Mask {
+        self.shaped.as_deref().unwrap_or(Mask::EMPTY)
     }
 }
 
@@ -67,7 +74,8 @@ impl Weighter<Octant, Generated> for Bytes {
         // The entry itself, and about as much again for the cache's tables.
         let slot = 2 * size_of::<(Octant, Generated)>();
         let cells = if let Node::Brick(brick) = &entry.cells { brick.memory_bytes() } else { 0 };
-        (slot + cells + entry.solid.as_deref().map_or(0, size_of_val)) as u64
+        let masks = entry.solid.iter().chain(&entry.shaped).count() * size_of::<Mask>();
+        (slot + cells + masks) as u64
     }
 }
 
@@ -128,6 +136,11 @@ impl Base {
             base.share_budget_with(lease.archive());
         }
         base
+    }
+
+    #[inline]
+    pub fn has_only_boxes(&self) -> bool {
+        self.grid.is_aligned() && !self.materials.has_slopes()
     }
 
     pub fn archive(&self) -> Option<Arc<Archive>> {
@@ -193,10 +206,11 @@ impl Base {
     fn source_content(&self, region: &RegionBounds) -> Content {
         let Some(inside) = self.bounds.intersection(region) else { return Content::AIR };
         let is_solid = |id: &MaterialId| self.materials.get(*id).solid;
+        let is_cube = |id: &MaterialId| is_solid(id) && !self.materials.is_shaped(*id);
         let content = match self.source.survey(&self.grid, &inside) {
-            Survey::Uniform(id) => Content::of(id, is_solid(&id)),
+            Survey::Uniform(id) => Content::of(id, &self.materials),
             Survey::Among(ids) if !ids.iter().any(is_solid) => Content::Open(None),
-            Survey::Among(ids) if ids.iter().all(is_solid) => Content::Solid(None),
+            Survey::Among(ids) if ids.iter().all(is_cube) => Content::Solid(None),
             _ => Content::Mixed,
         };
         // Outside the source's bounds there is air.
@@ -267,11 +281,15 @@ impl Base {
         };
         let (solid, content) = match (&cells, cells.solid(&self.materials)) {
             (_, solid) if *solid == *Mask::EMPTY => (None, Content::Open(None)),
-            (Node::Uniform(material), _) => (None, Content::Solid(Some(*material))),
+            (Node::Uniform(material), _) => (None, Content::of(*material, &self.materials)),
             (_, Cow::Owned(solid)) => (Some(Arc::new(solid)), Content::Mixed),
             (_, Cow::Borrowed(_)) => (None, Content::Mixed),
         };
-        Generated { cells, solid, content }
+        let has_shapes = level == 0 && self.materials.has_shapes();
+        let shaped = has_shapes.then(|| cells.mask_where(|id| self.materials.is_shaped(id)));
+        let shaped =
+            shaped.filter(|mask| **mask != *Mask::EMPTY).map(Cow::into_owned).map(Arc::new);
+        Generated { cells, solid, shaped, content }
     }
 
     /// The 16³ octants of `level` from `min` on, each as one cell.

@@ -22,7 +22,7 @@ impl Voxels for Snapshot {
     fn with_solid<T>(&self, place: &RegionBounds, read: impl FnOnce(&Mask) -> T) -> T {
         let face = self.grid().region_of(place.min);
         if face.intersection(place).is_none() {
-            return read(&self.solid_beside(&face, place));
+            return read(&self.mask_beside(&face, place, |id| self.materials().get(id).solid));
         }
         self.with_solid_mask(place.min, read)
     }
@@ -55,12 +55,18 @@ impl Snapshot {
         }
     }
 
+    /// The cells of a brick outside `face` that stand just beside it, and whose material passes a test.
     #[cold]
-    fn solid_beside(&self, face: &RegionBounds, place: &RegionBounds) -> Mask {
-        let mut solid = Mask::EMPTY.clone();
+    pub(super) fn mask_beside(
+        &self,
+        face: &RegionBounds,
+        place: &RegionBounds,
+        test: impl Fn(MaterialId) -> bool,
+    ) -> Mask {
+        let mut mask = Mask::EMPTY.clone();
         if let Some(border) = face.grown(1).intersection(place) {
-            solid.add(&border, |cell| self.is_solid(self.beyond(face, cell)));
+            mask.add(&border, |cell| test(self.get(self.beyond(face, cell))));
         }
-        solid
+        mask
     }
 }

@@ -9,6 +9,7 @@ mod coarse;
 mod cursor;
 mod edges;
 mod occupancy;
+mod shaped;
 mod solid_brick;
 
 pub(crate) use base::{Backing, Base, BaseSettings};
@@ -92,6 +93,13 @@ impl Snapshot {
         &self.base().materials
     }
 
+    /// Whether all its solids are boxes along the world's axes.
+    #[inline]
+    #[doc(hidden)]
+    pub fn has_only_boxes(&self) -> bool {
+        self.base().has_only_boxes()
+    }
+
     /// The revision of the terrain that this shows.
     pub fn revision(&self) -> Revision {
         self.0.revision
@@ -146,9 +154,12 @@ impl Snapshot {
         self.materials().get(self.get(cell)).solid
     }
 
-    /// What is at a point.
+    /// What is at a point. Beside a block shape, in the rest of its cell, there is air.
     pub fn material_at(&self, point: impl Into<WorldPoint>) -> MaterialId {
-        self.get(self.grid().to_grid(point).cell())
+        let point = self.grid().to_grid(point);
+        let id = self.get(point.cell());
+        let is_beside = self.materials().is_shaped(id) && !self.is_solid_at(point);
+        if is_beside { MaterialId::AIR } else { id }
     }
 
     /// The brick around a cell of the grid.

@@ -87,8 +87,16 @@ impl Terrain {
     }
 
     /// What the material ids stand for.
+    #[inline]
     pub fn materials(&self) -> &Materials {
         &self.0.base.materials
+    }
+
+    /// Whether all its solids are boxes along the world's axes.
+    #[inline]
+    #[doc(hidden)]
+    pub fn has_only_boxes(&self) -> bool {
+        self.0.base.has_only_boxes()
     }
 
     /// The terrain as it is now. This copies nothing.

@@ -21,8 +21,8 @@ fn boxes_cover_exactly_the_solid_cells() {
         let ((terrain, region), mut rng) = (caves(grid, seed), Rng::with_seed(seed));
         for part in (0..8).map(|_| region_in(&mut rng, &region)).chain([region]) {
             let mut covered = std::collections::HashSet::new();
-            query::visit_solid_boxes(&terrain, &grid.bounding_box(&part), |cells| {
-                covered.extend(cells.cells())
+            query::visit_solid_boxes(&terrain, &grid.bounding_box(&part), |piece| {
+                covered.extend(piece.cells.cells())
             });
             assert!(covered.iter().all(|&cell| terrain.is_solid(cell)));
             assert!(part.cells().all(|cell| covered.contains(&cell) == terrain.is_solid(cell)));

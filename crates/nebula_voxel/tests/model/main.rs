@@ -7,5 +7,6 @@ mod octree;
 mod patches;
 mod planets;
 mod rays;
+mod shapes;
 mod sources;
 mod worlds;

@@ -1,3 +1,4 @@
+use super::block_shapes::{self, SLAB, STAIRS};
 use super::physics::rapier::control::{CharacterLength, KinematicCharacterController};
 use super::physics::{Character, upright};
 use super::prelude::*;
@@ -11,12 +12,13 @@ struct Walk {
 
 impl Walk {
     fn new(site: &Site, terrain: &Terrain, at: [f64; 2]) -> Self {
+        Self::with(site, terrain, at, CharacterSettings::default())
+    }
+
+    fn with(site: &Site, terrain: &Terrain, at: [f64; 2], settings: CharacterSettings) -> Self {
         let mut rig = Rig::new(site, terrain);
         let start = rig.local(site.over(at, 0.905));
-        Self {
-            hero: Character::new(&mut rig.world, start, CharacterSettings::default()).unwrap(),
-            rig,
-        }
+        Self { hero: Character::new(&mut rig.world, start, settings).unwrap(), rig }
     }
 
     fn position(&self) -> WorldPoint {
@@ -353,4 +355,26 @@ fn rapiers_own_controller_stalls_on_a_stock_cuboid_that_lies_off_the_axes() {
     };
     let [stock, advised] = [0.8, -1.0].map(shortest_walk);
     assert!(stock < 7.5 && advised > 7.9, "{stock} and {advised} m of 8");
+}
+
+#[test]
+fn a_character_with_short_steps_climbs_shaped_stairs_and_slabs_but_not_a_cube() {
+    let settings = CharacterSettings { step_height: 0.55, ..Default::default() };
+    for site in sites(1.0, 40) {
+        for (material, top) in [(STAIRS, 4.0), (SLAB, 4.0), (ROCK, 0.0)] {
+            let terrain = block_shapes::floor(&site);
+            if material == SLAB {
+                for step in 0..4 {
+                    site.fill(&terrain, [2 * step, step, -6], [2 * step + 1, step + 1, 6], SLAB);
+                    site.fill(&terrain, [2 * step + 1, step, -6], [30, step + 1, 6], ROCK);
+                }
+            } else {
+                block_shapes::flight(&site, &terrain, material, 4);
+            }
+            let mut walk = Walk::with(&site, &terrain, [-2.0, 0.5], settings);
+            assert_eq!(walk.go(toward(&site, 3.0, 0.0), 230), 0, "{material:?} on {site:?}");
+            let error = site.height(walk.position()) - (top + 0.904);
+            assert!(error.abs() < 0.005, "{material:?} on {site:?}: {error}");
+        }
+    }
 }

@@ -6,7 +6,7 @@ const SPEEDS: [f64; 3] = [2.0, 10.0, 30.0];
 const PRESS: f64 = 5.0;
 
 /// Slides bodies for 10 s. None may leave the floor or a wall with this normal, or lose ground.
-fn check_slides(rig: &mut Rig, bodies: &[RigidBodyHandle], wall: Option<DVec3>, label: &str) {
+pub fn check_slides(rig: &mut Rig, bodies: &[RigidBodyHandle], wall: Option<DVec3>, label: &str) {
     let grid = rig.terrain.grid().clone();
     let starts = Vec::from_iter(
         bodies.iter().map(|&body| (rig.position(body), rig.velocity(body).length())),

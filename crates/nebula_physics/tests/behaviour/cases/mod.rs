@@ -1,4 +1,5 @@
 mod attaching;
+mod block_shapes;
 mod buried;
 mod characters;
 mod edits;

@@ -1,7 +1,11 @@
 //! Bodies of every shape and proportion, dropped and buried on every kind of world.
 
+use super::block_shapes::{SLAB, add_shapes};
 use super::prelude::*;
 use nebula_voxel::{Grid, Level};
+
+/// The worlds of this seed and later ones have block shapes.
+const FIRST_SHAPED: u64 = 1_000_000;
 
 const SMALLEST: f64 = 0.01;
 const LARGEST: f64 = 40.0;
@@ -62,7 +66,7 @@ fn shape(rng: &mut Rng, sides: DVec3) -> (&'static str, Vec<ColliderBuilder>) {
 }
 
 /// Rock below height 0. Half are rough, with steps and pits of several frictions.
-fn world(rng: &mut Rng) -> (Site, Terrain) {
+fn world(rng: &mut Rng, has_shapes: bool) -> (Site, Terrain) {
     let voxel_size = [1.0, 1.0, 0.5][rng.usize(..3)];
     let site = match [0.0, 0.0, 100.0, 256.0, 5e3, 6371e3][rng.usize(..6)] {
         0.0 => Site::flat(voxel_size).swap_remove(0),
@@ -76,11 +80,19 @@ fn world(rng: &mut Rng) -> (Site, Terrain) {
     for (id, friction) in [(2, 0.3), (3, 0.9)] {
         materials.set(MaterialId(id), Material { friction, ..Material::default() }).unwrap();
     }
+    if has_shapes {
+        add_shapes(&mut materials);
+    }
     let terrain = Terrain::builder(site.grid.clone(), Level).materials(materials).build();
     for _ in 0..[0, 60][rng.usize(..2)] {
         let (x, z, material) = (rng.i32(-16..16), rng.i32(-16..16), MaterialId(rng.u16(..4)));
         let top = if material == AIR { 9 } else { rng.i32(0..3) };
         site.fill(&terrain, [x, -2, z], [x + rng.i32(1..6), top, z + rng.i32(1..6)], material);
+    }
+    for _ in 0..if has_shapes { 150 } else { 0 } {
+        let (x, z, material) = (rng.i32(-8..8), rng.i32(-8..8), MaterialId(SLAB.0 + rng.u16(..5)));
+        let y = rng.i32(-1..2);
+        site.fill(&terrain, [x, y, z], [x + rng.i32(1..3), y + 1, z + rng.i32(1..3)], material);
     }
     (site, terrain)
 }
@@ -99,7 +111,7 @@ struct Case {
 impl Case {
     fn new(seed: u64) -> Self {
         let mut rng = Rng::with_seed(seed);
-        let (site, terrain) = world(&mut rng);
+        let (site, terrain) = world(&mut rng, seed >= FIRST_SHAPED);
         let sides = sides(&mut rng);
         let (name, colliders) = shape(&mut rng, sides);
         let at = [(); 2].map(|()| if rng.bool() { 0.0 } else { rng.between(-6.0, 6.0) });
@@ -175,4 +187,9 @@ fn awkward_bodies_end_on_the_ground() {
     ];
     let faults = seeds.concat().into_iter().filter_map(fault);
     assert_eq!(Vec::from_iter(faults), [""; 0]);
+}
+
+#[test]
+fn no_body_ends_in_a_block_shape() {
+    assert_eq!(Vec::from_iter((FIRST_SHAPED..FIRST_SHAPED + 200).filter_map(fault)), [""; 0]);
 }
