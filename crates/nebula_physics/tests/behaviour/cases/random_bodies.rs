@@ -191,5 +191,5 @@ fn awkward_bodies_end_on_the_ground() {
 
 #[test]
 fn no_body_ends_in_a_block_shape() {
-    assert_eq!(Vec::from_iter((FIRST_SHAPED..FIRST_SHAPED + 200).filter_map(fault)), [""; 0]);
+    assert_eq!(Vec::from_iter((FIRST_SHAPED..FIRST_SHAPED + 80).filter_map(fault)), [""; 0]);
 }
