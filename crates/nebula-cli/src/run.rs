@@ -70,7 +70,7 @@ pub fn run(arguments: &Arguments) -> Result<String> {
         (scene.start().with_context(name)?, progress::bar("stepping", scene.steps));
     while let Some(step) = simulation.step().with_context(name)? {
         if let Some(trace) = &mut trace {
-            let line = json!({ "step": step, "bodies": simulation.bodies(), "characters": simulation.characters() });
+            let line = json!({ "step": step, "bodies": simulation.bodies(), "characters": simulation.characters(), "vehicles": simulation.vehicles() });
             trace.write(|file| Ok(writeln!(file, "{line}")?))?;
         }
         bar.inc(1);
@@ -120,7 +120,7 @@ fn write_png(file: impl Write, picture: &Picture) -> Result<()> {
 }
 
 fn summary(report: &Report) -> Result<String, std::fmt::Error> {
-    let Report { bodies, characters, rays, step_us, metrics, hash } = report;
+    let Report { bodies, characters, vehicles, rays, step_us, metrics, hash } = report;
     let (mut text, asleep) = (String::new(), bodies.iter().filter(|body| body.sleeping).count());
     let (median, worst) = (percentile(step_us, 50), percentile(step_us, 99));
     writeln!(
@@ -147,6 +147,16 @@ fn summary(report: &Report) -> Result<String, std::fmt::Error> {
         let footing = if character.grounded { "grounded" } else { "in the air" };
         writeln!(text, "  {index:<7} at {:.3?}, {footing}", character.position)?;
     }
+    if !vehicles.is_empty() {
+        writeln!(text, "vehicles  {}", vehicles.len())?;
+    }
+    for (index, vehicle) in vehicles.iter().enumerate().take(LISTED) {
+        writeln!(
+            text,
+            "  {index:<7} at {:.3?}, moving {:.3?}",
+            vehicle.position, vehicle.velocity
+        )?;
+    }
     if !rays.is_empty() {
         writeln!(text, "rays      {}, of which {} hit", rays.len(), rays.iter().flatten().count())?;
     }
@@ -160,7 +170,7 @@ fn summary(report: &Report) -> Result<String, std::fmt::Error> {
             None => writeln!(text, "  {index:<7} missed")?,
         }
     }
-    if bodies.len().max(characters.len()).max(rays.len()) > LISTED {
+    if bodies.len().max(characters.len()).max(vehicles.len()).max(rays.len()) > LISTED {
         writeln!(text, "          (--json lists them all)")?;
     }
     writeln!(text, "hash      {hash}")?;

@@ -35,14 +35,15 @@ pub use error::{Error, RunError};
 pub use file::{Loading, is_same_file, parse_point};
 pub use model::BodyModel;
 pub use picture::Picture;
-pub use report::{BodyState, CharacterState, RayState, Report, Simulation};
-pub use scene::{Body, Camera, Character, Controller, Form, Push, Ray, Scene, TimedEdit};
+pub use report::{BodyState, CharacterState, RayState, Report, Simulation, VehicleState};
+pub use scene::{Body, Camera, Character, Controller, Form, Push, Ray, Scene, TimedEdit, Vehicle};
 
 /// Runs on `rapier3d`.
 #[path = "."]
 pub mod f32 {
     use nebula_physics::f32 as physics;
     mod builders;
+    mod driver;
     mod walker;
 
     fn model_shape(model: &crate::BodyModel) -> physics::rapier::prelude::SharedShape {
@@ -57,6 +58,7 @@ pub mod f32 {
 pub mod f64 {
     use nebula_physics::f64 as physics;
     pub(crate) mod builders;
+    mod driver;
     mod walker;
 
     fn model_shape(model: &crate::BodyModel) -> physics::rapier::prelude::SharedShape {

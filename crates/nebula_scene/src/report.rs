@@ -21,6 +21,9 @@ pub trait Simulation {
     /// The characters now, in the scene's order.
     fn characters(&self) -> Vec<CharacterState>;
 
+    /// The vehicles now, in the scene's order.
+    fn vehicles(&self) -> Vec<VehicleState>;
+
     /// Takes the steps that are left, and casts the rays.
     ///
     /// # Errors
@@ -52,6 +55,14 @@ pub struct CharacterState {
     pub grounded: bool,
 }
 
+/// A vehicle at one moment, in world metres.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[allow(missing_docs)]
+pub struct VehicleState {
+    pub position: [f64; 3],
+    pub velocity: [f64; 3],
+}
+
 /// Where a ray met the terrain.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[allow(missing_docs)]
@@ -68,25 +79,32 @@ pub struct Report {
     pub bodies: Vec<BodyState>,
     /// In the scene's order.
     pub characters: Vec<CharacterState>,
+    /// In the scene's order.
+    pub vehicles: Vec<VehicleState>,
     /// In the scene's order; `None` for a miss.
     pub rays: Vec<Option<RayState>>,
     /// Each step's wall time: edits, the terrain's update and Rapier's step together.
     pub step_us: Vec<f64>,
     /// What the strategy cost.
     pub metrics: ColliderMetrics,
-    /// A digest of `bodies` and `characters`.
+    /// A digest of `bodies`, `characters` and `vehicles`.
     pub hash: String,
 }
 
 /// 64-bit FNV-1a over every bit of the states, which unlike the standard hasher never changes.
-pub(crate) fn digest(bodies: &[BodyState], characters: &[CharacterState]) -> String {
+pub(crate) fn digest(
+    bodies: &[BodyState],
+    characters: &[CharacterState],
+    vehicles: &[VehicleState],
+) -> String {
     let bytes = bodies.iter().flat_map(|body| {
         let numbers =
             [body.position, body.rotation, body.velocity, body.spin].into_iter().flatten();
         numbers.flat_map(f64::to_le_bytes).chain([u8::from(body.sleeping)])
     });
-    let places =
-        characters.iter().flat_map(|character| character.position).flat_map(f64::to_le_bytes);
+    let walked = characters.iter().map(|character| character.position);
+    let driven = vehicles.iter().flat_map(|vehicle| [vehicle.position, vehicle.velocity]);
+    let places = walked.chain(driven).flatten().flat_map(f64::to_le_bytes);
     let hash = bytes.chain(places).fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
         (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
     });

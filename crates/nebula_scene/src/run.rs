@@ -1,13 +1,15 @@
 //! Steps a scene in Rapier.
 
 use super::builders::{collider, rigid_body};
+use super::driver::Driver;
 use super::physics::rapier::prelude::*;
 use super::physics::shapes::convert::{narrow, narrow_real, wide, wide_real, wide_rotation};
 use super::physics::{self, ColliderSettings, PhysicsError, Stepper, WorldCollider};
 use super::walker::Walker;
 use crate::picture::{self, BodyHit};
 use crate::{
-    BodyState, CharacterState, Picture, RayState, Report, RunError, Scene, Simulation, report,
+    BodyState, CharacterState, Picture, RayState, Report, RunError, Scene, Simulation,
+    VehicleState, report,
 };
 use nebula_voxel::{DVec3, Terrain, WorldBox, WorldPoint};
 use web_time::Instant;
@@ -23,6 +25,7 @@ pub struct Run<'a> {
     stepper: Stepper,
     bodies: Vec<RigidBodyHandle>,
     walkers: Vec<Walker<'a>>,
+    drivers: Vec<Driver>,
     edits_done: usize,
     pushes_done: usize,
     step_us: Vec<f64>,
@@ -78,6 +81,8 @@ impl<'a> Run<'a> {
             .collect();
         let walkers = scene.characters.iter().map(|plan| Walker::new(plan, &mut world, &stepper));
         let walkers = walkers.collect::<Result<_, _>>().map_err(|cause| refused(cause.into()))?;
+        let drivers =
+            scene.vehicles.iter().map(|plan| Driver::new(plan, &mut world, &stepper)).collect();
         Ok(Self {
             scene,
             terrain,
@@ -85,6 +90,7 @@ impl<'a> Run<'a> {
             stepper,
             bodies,
             walkers,
+            drivers,
             edits_done: 0,
             pushes_done: 0,
             step_us: Vec::new(),
@@ -107,10 +113,12 @@ impl<'a> Run<'a> {
     }
 
     fn advance(&mut self, step: usize) -> Result<(), PhysicsError> {
-        if (self.edit(step) || step == 0) && !self.walkers.is_empty() {
+        let has_queries = !(self.walkers.is_empty() && self.drivers.is_empty());
+        if (self.edit(step) || step == 0) && has_queries {
             self.update()?;
         }
         self.walkers.iter_mut().for_each(|walker| walker.walk(&mut self.world, &self.stepper));
+        self.drivers.iter_mut().for_each(|driver| driver.drive(&mut self.world, &self.stepper));
         self.stepper.step(&mut self.world).map(drop)
     }
 
@@ -209,17 +217,22 @@ impl Simulation for Run<'_> {
         self.walkers.iter().map(|walker| walker.state(&self.world, &self.stepper)).collect()
     }
 
+    fn vehicles(&self) -> Vec<VehicleState> {
+        self.drivers.iter().map(|driver| driver.state(&self.world, &self.stepper)).collect()
+    }
+
     fn finish(&mut self) -> Result<Report, RunError> {
         while self.step()?.is_some() {}
         let step = self.scene.steps;
         if self.edit(step) || step == 0 {
             self.update().map_err(|cause| RunError { step, cause: describe(&cause) })?;
         }
-        let (bodies, characters) = (self.bodies(), self.characters());
+        let (bodies, characters, vehicles) = (self.bodies(), self.characters(), self.vehicles());
         Ok(Report {
-            hash: report::digest(&bodies, &characters),
+            hash: report::digest(&bodies, &characters, &vehicles),
             bodies,
             characters,
+            vehicles,
             rays: self.scene.rays.iter().map(|ray| self.cast(ray)).collect(),
             step_us: self.step_us.clone(),
             metrics: self.stepper.ground().metrics(),
@@ -229,9 +242,10 @@ impl Simulation for Run<'_> {
     fn picture(&self) -> Picture {
         // A tree of the bodies alone, which is up to date even before the first step.
         let (mut parts, mut owners, mut bounds) = (Vec::new(), Vec::new(), Vec::new());
-        for (index, body) in
-            self.bodies.iter().copied().chain(self.walkers.iter().map(Walker::body)).enumerate()
-        {
+        let walkers = self.walkers.iter().map(Walker::body);
+        let plain = self.bodies.iter().copied().chain(walkers).map(|body| (body, None));
+        let driven = self.drivers.iter().map(|driver| (driver.body(), Some(driver)));
+        for (index, (body, driver)) in plain.chain(driven).enumerate() {
             let (pose, shape) = (
                 self.world.bodies[body].position(),
                 self.world.colliders[self.world.bodies[body].colliders()[0]].shared_shape(),
@@ -242,6 +256,8 @@ impl Simulation for Run<'_> {
                 ),
                 None => parts.push((*pose, shape.clone())),
             }
+            let wheels = driver.into_iter().flat_map(Driver::wheels);
+            parts.extend(wheels.map(|(mount, wheel)| (pose * mount, wheel)));
             owners.resize(parts.len(), index);
             let middle = self.stepper.position(&self.world.bodies, body).unwrap_or_default();
             bounds.push(WorldBox::around(

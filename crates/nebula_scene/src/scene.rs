@@ -3,7 +3,7 @@
 use crate::BodyModel;
 use nebula_io::WorldFile;
 use nebula_physics::{CharacterSettings, PhysicsConfig};
-use nebula_voxel::glam::DQuat;
+use nebula_voxel::glam::{DMat3, DQuat};
 use nebula_voxel::{DVec3, Edit, Grid, Materials, Snapshot, Source, Terrain, WorldBox, WorldPoint};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -29,6 +29,8 @@ pub struct Scene {
     pub bodies: Vec<Body>,
     /// All are there from the first step.
     pub characters: Vec<Character>,
+    /// All are there from the first step.
+    pub vehicles: Vec<Vehicle>,
     /// Sorted by step.
     pub pushes: Vec<Push>,
     /// Cast after the last step.
@@ -133,6 +135,29 @@ pub enum Controller {
     Rapier,
 }
 
+/// A ray-cast car of 800 kg on four wheels of radius 0.5 m. It starts at rest, and on a planet follows a great circle.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Vehicle {
+    /// The middle of its chassis.
+    pub position: WorldPoint,
+    /// The speed and heading that its driver holds. Only the level part counts.
+    pub velocity: DVec3,
+}
+
+impl Vehicle {
+    /// Of a box around it, with its wheels hanging free, in metres.
+    pub(crate) const HALF_EXTENTS: DVec3 = DVec3::new(1.8, 1.0, 1.0);
+
+    /// Stands it upright with its +X along its heading.
+    pub(crate) fn rotation(&self, grid: &Grid) -> DQuat {
+        let up = grid.up(self.position);
+        match self.velocity.reject_from(up).try_normalize() {
+            Some(forward) => DQuat::from_mat3(&DMat3::from_cols(forward, up, forward.cross(up))),
+            None => grid.up_frame(self.position),
+        }
+    }
+}
+
 /// Sets those velocities of a body that are given, before a step.
 #[derive(Clone, Debug, PartialEq)]
 #[allow(missing_docs)]
@@ -185,6 +210,7 @@ impl Scene {
             edits: Vec::new(),
             bodies: Vec::new(),
             characters: Vec::new(),
+            vehicles: Vec::new(),
             pushes: Vec::new(),
             rays: Vec::new(),
             camera: Camera::default(),
@@ -207,10 +233,13 @@ impl Scene {
         Ok(scene)
     }
 
-    /// The box around the places where its bodies and characters start.
+    /// The box around the places where its bodies, characters and vehicles start.
     pub fn spread(&self) -> WorldBox {
         let characters = self.characters.iter().map(|character| character.position.0);
-        WorldBox::enclosing(self.bodies.iter().map(|body| body.position.0).chain(characters))
+        let vehicles = self.vehicles.iter().map(|vehicle| vehicle.position.0);
+        WorldBox::enclosing(
+            self.bodies.iter().map(|body| body.position.0).chain(characters).chain(vehicles),
+        )
     }
 
     /// A fresh terrain with none of the edits.

@@ -10,3 +10,4 @@ mod program;
 mod resting;
 mod run;
 mod saves;
+mod vehicles;

@@ -11,6 +11,7 @@ mod models;
 mod open;
 mod place;
 mod values;
+mod vehicles;
 mod whole_numbers;
 mod world;
 
@@ -49,6 +50,8 @@ struct SceneFile {
     scatter: Vec<Spanned<bodies::ScatterTable>>,
     #[serde(default)]
     character: Vec<Spanned<characters::CharacterTable>>,
+    #[serde(default)]
+    vehicle: Vec<Spanned<vehicles::VehicleTable>>,
     #[serde(default)]
     push: Vec<Spanned<events::PushTable>>,
     #[serde(default)]
@@ -158,6 +161,7 @@ impl SceneFile {
         let mut models = models::Models::new(&mut files, scene.grid.voxel_size());
         let mut bodies = each("body", &self.body, |table| table.body(&ground, &mut models))?;
         let characters = each("character", &self.character, |table| table.character(&ground))?;
+        let vehicles = each("vehicle", &self.vehicle, |table| table.vehicle(&ground))?;
         bodies.extend(
             each("scatter", &self.scatter, |table| table.bodies(&ground))?.into_iter().flatten(),
         );
@@ -168,6 +172,7 @@ impl SceneFile {
         Ok(Scene {
             bodies,
             characters,
+            vehicles,
             pushes,
             rays,
             camera,

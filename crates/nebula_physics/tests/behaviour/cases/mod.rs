@@ -1,6 +1,7 @@
 mod attaching;
 mod block_shapes;
 mod buried;
+mod cars;
 mod characters;
 mod edits;
 mod every_shape;

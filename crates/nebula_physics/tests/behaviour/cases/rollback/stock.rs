@@ -12,8 +12,10 @@ fn through_bytes(world: &PhysicsWorld) -> PhysicsWorld {
     postcard::from_bytes(&postcard::to_stdvec(world).unwrap()).unwrap()
 }
 
-/// What a player sees of each step.
-fn go_on(world: &mut PhysicsWorld, steps: usize) -> Vec<(Vec<(Pose, bool)>, Vec<Vector>)> {
+/// Each body's pose and whether it sleeps, and each soft particle's place.
+type Frame = (Vec<(Pose, bool)>, Vec<Vector>);
+
+fn go_on(world: &mut PhysicsWorld, steps: usize) -> Vec<Frame> {
     let step = |_| {
         world.step();
         let bodies = world.bodies.iter().map(|(_, body)| (*body.position(), body.is_sleeping()));
