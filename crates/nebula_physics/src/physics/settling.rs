@@ -1,7 +1,8 @@
-//! Renews the contacts of a body that has slid into a wall and stopped there.
+//! Renews the contacts of a body that has come to rest in ground that they did not foresee.
 //!
-//! Rapier reuses a pair's contacts over a longer slide than they look ahead, and a floor and its wall are
-//! one pair. So a body can slide a few centimetres into a wall unseen, and would fall asleep in it.
+//! Rapier reuses a pair's contacts over a longer move than they look ahead, and a floor and its wall are one
+//! pair. So a body can slide a few centimetres into a wall unseen, and a wide one can tip onto a corner that has
+//! no contact. Either would fall asleep there.
 
 use super::buried::solid_parts;
 use super::context::UpdateContext;
@@ -13,6 +14,9 @@ pub(super) const PERIOD: u8 = 8;
 
 /// An overlap that is not worth waking a body for, in metres.
 const NEGLIGIBLE: Real = 0.001;
+
+/// A contact whose gap has changed by more than this, in metres, shows that its body has tipped.
+const TIPPED: Real = 0.003;
 
 /// Checks the bodies that have come to rest in the last [`PERIOD`] steps.
 pub(super) fn renew_stale_contacts(context: &mut UpdateContext) {
@@ -29,27 +33,29 @@ pub(super) fn renew_stale_contacts(context: &mut UpdateContext) {
     let awake = sets.islands.active_bodies().filter_map(|handle| sets.bodies.get(handle));
     let stale = awake
         .filter(has_just_stopped)
-        .filter(|body| body.colliders().iter().any(|&collider| has_slid_far(context, collider)))
+        .filter(|body| body.colliders().iter().any(|&collider| has_moved_far(context, collider)))
         .filter(is_in_ground);
     for collider in Vec::from_iter(stale.flat_map(|body| body.colliders().iter().copied())) {
         refresh(context.sets, collider);
     }
 }
 
-/// Whether a collider has slid farther than the prediction distance since its contacts with the terrain were made.
-fn has_slid_far(UpdateContext { sets, .. }: &UpdateContext, collider: ColliderHandle) -> bool {
+/// Whether a collider has slid past the prediction distance, or tipped, since its contacts with the terrain were made.
+fn has_moved_far(UpdateContext { sets, .. }: &UpdateContext, collider: ColliderHandle) -> bool {
     let prediction = sets.integration_parameters.prediction_distance();
     sets.narrow_phase.contact_pairs_with(collider).any(|pair| {
         let colliders = [pair.collider1, pair.collider2].map(|handle| sets.colliders.get(handle));
         let [Some(first), Some(second)] = colliders else { return false };
         let pos12 = first.position().inv_mul(second.position());
-        let slide = |manifold: &ContactManifold| {
-            let point = manifold.points.first()?;
-            let offset = pos12 * point.local_p2 - point.local_p1;
-            Some(offset.reject_from_normalized(manifold.local_n1).length())
+        let is_stale = |manifold: &ContactManifold| {
+            manifold.points.iter().any(|point| {
+                let offset = pos12 * point.local_p2 - point.local_p1;
+                let slide = offset.reject_from_normalized(manifold.local_n1).length();
+                let rise = offset.dot(manifold.local_n1) - point.dist;
+                slide > prediction || rise.abs() > TIPPED
+            })
         };
         let is_terrain = |collider: &Collider| collider.shape().shape_type() == ShapeType::Custom;
-        (is_terrain(first) || is_terrain(second))
-            && pair.manifolds().iter().find_map(slide).is_some_and(|slide| slide > prediction)
+        (is_terrain(first) || is_terrain(second)) && pair.manifolds().iter().any(is_stale)
     })
 }

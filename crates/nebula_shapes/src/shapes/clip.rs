@@ -13,7 +13,7 @@ const NEARLY_PARALLEL: f64 = 0.9;
 /// Gives each corner of what is left that is within `reach`: its place on the part's surface, and
 /// its gap along the normal.
 ///
-/// Returns whether every corner of the side that is within reach lies over the face.
+/// Returns whether every corner of the part that is within reach lies over the face.
 #[inline(always)]
 pub(super) fn clip(
     part: &Part<impl Core>,
@@ -48,7 +48,7 @@ pub(super) fn clip(
             let (mut corners, mut chosen) = (side, within_reach(side));
             let over_face =
                 |corner| block.is_nearest(face, corner, plane.distance(corner).max(0.0));
-            let is_whole = separation.face.is_some() && chosen & !mask(side, over_face) == 0;
+            let mut is_whole = separation.face.is_some() && chosen & !mask(side, over_face) == 0;
             let mut outlines;
             if !is_whole {
                 let face = face.corners().map(|index| block.corner(index));
@@ -81,7 +81,9 @@ pub(super) fn clip(
             if let (Form::Other(core), Some(_)) = (part.core.form(), separation.face) {
                 for corner in core.hull_corners().filter(|&corner| gap(corner) <= reach) {
                     let gap = gap(corner) + window.map_or(0.0, |_| sag(&plane, corner));
-                    if gap <= reach && over_face(corner) {
+                    if !over_face(corner) {
+                        is_whole = false;
+                    } else if gap <= reach {
                         emit(corner - normal * part.radius, gap);
                     }
                 }

@@ -177,13 +177,13 @@ fn awkward_bodies_end_on_the_ground() {
     let upright_edges = [1673, 3136];
     let at_a_pit = [2473, 24162, 32262];
     let wide_on_a_small_planet = [1060, 6377, 20594, 38560, 49413, 50789];
-    let with_a_step_underneath = [63628, 64223];
+    let with_many_low_corners = [63628, 64223, 94855];
     let seeds = [
         &thin_discs_and_a_rod[..],
         &upright_edges,
         &at_a_pit,
         &wide_on_a_small_planet,
-        &with_a_step_underneath,
+        &with_many_low_corners,
     ];
     let faults = seeds.concat().into_iter().filter_map(fault);
     assert_eq!(Vec::from_iter(faults), [""; 0]);
