@@ -24,9 +24,11 @@ const MOUNTS: [Vector; 4] = [
     Vector::new(-1.3, -0.1, -0.85),
 ];
 
-/// What the driver asks for each m/s that is lacking, and at most, in m/s².
+/// What the driver asks for each m/s that is lacking, in m/s².
 const THROTTLE: f64 = 10.0;
-const MAX_ACCELERATION: f64 = 6.0;
+
+/// The most that it asks for, as a share of gravity. Much more would lift the front wheels.
+const MAX_THROTTLE: f64 = 0.6;
 
 /// In radians.
 const MAX_STEERING: f64 = 0.5;
@@ -103,7 +105,8 @@ impl Driver {
         let steering = libm::atan2(forward.cross(heading).dot(up), forward.dot(heading));
         let steering = if speed > 0.0 { steering.clamp(-MAX_STEERING, MAX_STEERING) } else { 0.0 };
         let lacking = speed - wide(chassis.linvel()).dot(forward);
-        let acceleration = (THROTTLE * lacking).clamp(-MAX_ACCELERATION, MAX_ACCELERATION);
+        let limit = MAX_THROTTLE * stepper.gravity().abs();
+        let acceleration = (THROTTLE * lacking).clamp(-limit, limit);
         for (index, wheel) in self.controller.wheels_mut().iter_mut().enumerate() {
             wheel.engine_force = narrow_real(acceleration) * MASS / 4.0;
             wheel.steering = if index < 2 { narrow_real(steering) } else { 0.0 };

@@ -9,6 +9,8 @@ pub(crate) enum Content {
     Open(Option<MaterialId>),
     /// Every cell is a solid cube.
     Solid(Option<MaterialId>),
+    /// Every cell is solid, but some have block shapes.
+    Shaped,
     /// It may hold anything. This is never wrong.
     Mixed,
 }
@@ -22,17 +24,17 @@ impl Content {
         match materials.get(id) {
             material if !material.solid => Self::Open(Some(id)),
             material if material.shape.is_cube() => Self::Solid(Some(id)),
-            _ => Self::Mixed,
+            _ => Self::Shaped,
         }
     }
 
-    /// `None` if it is mixed.
+    /// `None` if it has both solid and open space, or may have.
     #[inline]
     pub fn is_solid(self) -> Option<bool> {
         match self {
             Self::Open(_) => Some(false),
             Self::Solid(_) => Some(true),
-            Self::Mixed => None,
+            Self::Shaped | Self::Mixed => None,
         }
     }
 }

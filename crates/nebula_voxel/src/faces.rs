@@ -59,7 +59,7 @@ fn visit_sides<B>(
             return (sides.iter())
                 .try_for_each(|&face| visit_sides(voxels, &region.side(face), &[face], visitor));
         }
-        (Content::Mixed, _) => {}
+        (Content::Mixed | Content::Shaped, _) => {}
     }
     if region.size().max_element() + 2 > window::MAX_SIDE {
         region.split().iter().try_for_each(|half| visit_sides(voxels, half, sides, visitor))

@@ -54,3 +54,12 @@ fn a_vehicle_drives_up_ramps_and_one_with_no_velocity_stays() {
     let parked = vector(&report["vehicles"][1]["position"]);
     assert!(parked.distance(DVec3::new(0.0, 0.9, 10.0)) < 0.05, "{parked}");
 }
+
+#[test]
+fn a_vehicle_keeps_its_wheels_down_on_the_moon() {
+    let scene = format!(
+        "steps = 900\n[physics]\ngravity = -1.62\n{FLOOR}\n[[vehicle]]\nposition = [0, 1, 0]\nvelocity = [10, 0, 0]"
+    );
+    let [position, velocity] = car(&Program::with_scene(&scene).run());
+    assert!(position.y > 0.9 && (velocity.x - 10.0).abs() < 0.05, "{position} {velocity}");
+}

@@ -63,7 +63,10 @@ pub(super) fn mesh(
     slab: i32,
     Mesher { block, merger, draft }: &mut Mesher,
 ) -> Option<ChunkMesh> {
-    if block.filled.as_flattened().iter().all(|&row| row == 0) {
+    if [&block.filled, &block.shaped]
+        .iter()
+        .all(|mask| mask.as_flattened().iter().all(|&row| row == 0))
+    {
         return None;
     }
     let grid = terrain.grid();

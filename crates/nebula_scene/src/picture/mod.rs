@@ -4,7 +4,7 @@ mod shade;
 mod view;
 
 use crate::Scene;
-use nebula_voxel::{DVec3, Material, MaterialId, Terrain, WorldBox, WorldPoint};
+use nebula_voxel::{DVec3, Edit, Material, MaterialId, Terrain, WorldBox, WorldPoint};
 use rayon::prelude::*;
 use shade::Shader;
 use view::View;
@@ -68,8 +68,14 @@ pub(crate) fn draw(
 /// The same terrain, with water and plants made solid so that rays stop at them.
 fn visible_terrain(scene: &Scene, terrain: &Terrain, edits_done: usize) -> Terrain {
     let mut opaque = scene.clone();
+    // Water is in no table's list unless it was set, but an edit can place it.
+    let placed = scene.edits.iter().filter_map(|timed| match timed.edit {
+        Edit::Fill { material, .. } => Some((material, scene.materials.get(material))),
+        _ => None,
+    });
+    let all = scene.materials.iter().chain(placed);
     let mut unseen =
-        scene.materials.iter().skip(1).filter(|(_, material)| !material.solid).peekable();
+        all.filter(|&(id, material)| id != MaterialId::AIR && !material.solid).peekable();
     if unseen.peek().is_none() {
         return terrain.clone();
     }

@@ -6,7 +6,7 @@ use super::clip::clip;
 use super::parry::query::ShapeCastStatus;
 use super::part::{Core, Part};
 use super::placement::Placement;
-use super::proximity::Nearest;
+use super::proximity::{Nearest, nearest};
 use super::separation::Need;
 use super::tolerance::{FLUSH, SLOP, STRAIGHT_HIT, TURNING_HIT};
 use nebula_voxel::convex::{Block, Separation};
@@ -79,6 +79,24 @@ pub(super) fn cast<B: Block>(
     motion: &Motion,
     stop: Stop,
 ) -> Option<Hit> {
+    let hit = first_hit::<B>(terrain, body, motion, stop, 0.0)?;
+    if stop != Stop::Impact {
+        return Some(hit);
+    }
+    // A ball that rolls fast rides several millimetres deep, and must not be stopped by the next block of its floor.
+    match nearest::<B>(terrain, body, 0.0).map(|start| -start.gap) {
+        Some(sunk) if sunk > FLUSH => first_hit::<B>(terrain, body, motion, stop, sunk),
+        _ => Some(hit),
+    }
+}
+
+fn first_hit<B: Block>(
+    terrain: &Snapshot,
+    body: &Body,
+    motion: &Motion,
+    stop: Stop,
+    sunk: f64,
+) -> Option<Hit> {
     if let Some(nearest) = Nearest::in_core(terrain, body) {
         let status = ShapeCastStatus::PenetratingOrWithinTargetDist;
         return matches!(stop, Stop::Within(_)).then_some(Hit { time: 0.0, nearest, status });
@@ -113,7 +131,8 @@ pub(super) fn cast<B: Block>(
             }
             body.visit_parts(&bounds.swept(-travel).grown(margin), |id, part| {
                 let reach = if body.convex.is_some() { reach } else { motion.arm(part) };
-                let sweep = Sweep { id, part, block: &block, motion, reach, until: until(&first) };
+                let sweep =
+                    Sweep { id, part, block: &block, motion, reach, sunk, until: until(&first) };
                 let hit = sweep.run(stop);
                 if hit
                     .as_ref()
@@ -147,6 +166,8 @@ struct Sweep<'a, B> {
     motion: &'a Motion<'a>,
     /// How far the part's core reaches from the axis of the spin.
     reach: f64,
+    /// How deep the body starts in the ground.
+    sunk: f64,
     until: f64,
 }
 
@@ -186,7 +207,7 @@ impl<B: Block> Sweep<'_, B> {
     /// The deepest overlap that CCD lets pass. Where two blocks abut, a part that is any thinner could go
     /// down between them.
     fn graze(&self) -> f64 {
-        (self.part.thickness() / 2.0).clamp(FLUSH / 4.0, SLOP)
+        (self.part.thickness() / 2.0).clamp(FLUSH / 4.0, SLOP + self.sunk)
     }
 
     /// A gap over this, along any direction, is as good as the widest.

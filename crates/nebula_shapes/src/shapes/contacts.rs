@@ -165,7 +165,9 @@ impl<B: Block> ContactState<B> {
                 |touch: &Touch| (part_of(touch.part).1, &neighbours[touch.neighbour].block);
             push_out_of_seams(touches, || input.body().bounds.center(), shapes_of);
         }
-        sort_by_depth(touches);
+        sort_by_depth(touches, |touch| {
+            self.neighbourhood.neighbours[touch.neighbour].block.is_irregular()
+        });
         let evidence = Evidence {
             overlap: touches.first().map_or(0.0, |deepest| -deepest.separation.gap),
             reading,

@@ -73,11 +73,15 @@ impl Touch {
     }
 }
 
-/// Puts the deepest first. A floor comes before an edge that is only as deep as a flush one might be.
+/// Puts the deepest first. A floor comes before an edge that is only as deep as a flush one might be, and a slope
+/// wins a tie with the cube under it.
 #[inline(always)]
-pub(super) fn sort_by_depth(touches: &mut [Touch]) {
-    let rank = |Touch { separation, .. }: &Touch| {
-        separation.gap - if separation.face == Some(Face::PosY) { FLUSH } else { 0.0 }
+pub(super) fn sort_by_depth(touches: &mut [Touch], is_slope: impl Fn(&Touch) -> bool) {
+    let rank = |touch: &Touch| {
+        let Separation { gap, face, .. } = touch.separation;
+        let as_floor = if face == Some(Face::PosY) { FLUSH } else { 0.0 };
+        let as_slope = if is_slope(touch) { FLUSH / 100.0 } else { 0.0 };
+        gap - as_floor - as_slope
     };
     if touches.len() > 1 {
         touches.sort_by(|a, b| rank(a).total_cmp(&rank(b)));

@@ -9,6 +9,9 @@ use nebula_voxel::{Face, Grid, GridPoint, MergedFace, WorldPoint};
 /// How far a flange reaches from its edge, in cells.
 const FLANGE: f64 = 0.1;
 
+/// The same under a piece of a block shape, which may be as thin as a pane.
+const PIECE_FLANGE: f64 = 0.03;
+
 /// How far faces lap over their seams, in cells. Parry meets a ball or a tip only where it lies over a
 /// triangle, which exactly on a seam may be on neither side. Between the facets of a planet that gap is
 /// wider than rounding.
@@ -72,7 +75,6 @@ pub fn stock_mesh(grid: &Grid, faces: &[&MergedFace], anchor: WorldPoint) -> Opt
     let owns_flange = |own: Face, next: Face| own.axis() == 0 || next.axis() == 1;
     let mut flanged = Vec::new();
     let mut other_sides = HashSet::default();
-    // The pieces of block shapes get none, since one might stick out of a wedge.
     for face in faces.iter().filter(|face| face.is_whole()) {
         let corners = corners(grid, face);
         for side in (0..4).filter(|&side| face.is_edge[side]) {
@@ -85,12 +87,30 @@ pub fn stock_mesh(grid: &Grid, faces: &[&MergedFace], anchor: WorldPoint) -> Opt
         }
     }
     flanged.retain(|(_, ends)| !other_sides.contains(&key(*ends)));
-    let flanges = Vec::from_iter(flanged.into_iter().map(|(own, [to, from])| {
+    let mut flanges = Vec::from_iter(flanged.into_iter().map(|(own, [to, from])| {
         let inward = GridPoint(from.0 - own.step().as_dvec3() * FLANGE);
         [to, from, inward].map(|point| vertex(grid, point, anchor))
     }));
+    for piece in faces.iter().filter(|face| !face.is_whole()) {
+        flanges.extend(
+            piece_flanges(grid, piece)
+                .map(|flange| flange.map(|point| vertex(grid, point, anchor))),
+        );
+    }
     let triangles = faces.iter().map(|face| face_to_triangles(grid, face, anchor));
     mesh(triangles, &flanges, TriMeshFlags::FIX_INTERNAL_EDGES)
+}
+
+/// One for each edge of a piece of a block shape. They lean in under it, so that none sticks out of a wedge.
+fn piece_flanges(grid: &Grid, piece: &MergedFace) -> impl Iterator<Item = [GridPoint; 3]> {
+    let corners = corners(grid, piece);
+    (0..4).filter(|&side| piece.is_edge[side]).map(move |side| {
+        let (from, to) = (corners[side], corners[(side + 1) % 4]);
+        let outward = piece.outward(side);
+        let normal = outward.cross(to.0 - from.0).normalize();
+        let inward = -(normal + outward * 1.2) * PIECE_FLANGE;
+        [to, from, GridPoint(from.0.midpoint(to.0) + inward)]
+    })
 }
 
 /// Bytes that a mesh holds.

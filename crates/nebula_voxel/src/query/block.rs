@@ -21,7 +21,7 @@ pub struct CellBlock {
     pub solid: Box<[[u64; PADDED]; PADDED]>,
     /// The same for the cells that are not air.
     pub filled: Box<[[u64; PADDED]; PADDED]>,
-    /// The same for the cells that have block shapes, which are then not in [`Self::solid`]. At a coarser level
+    /// The same for the cells that have block shapes, which are then in neither of those. At a coarser level
     /// than 0 they are cubes.
     pub shaped: Box<[[u64; PADDED]; PADDED]>,
 }
@@ -116,6 +116,7 @@ fn set_shaped_apart(terrain: &Snapshot, padded: &RegionBounds, block: &mut CellB
         let (y, z) = (offset.y as usize, offset.z as usize);
         block.shaped[y][z] |= 1 << offset.x;
         block.solid[y][z] &= !(1 << offset.x);
+        block.filled[y][z] &= !(1 << offset.x);
     }
 }
 
@@ -132,7 +133,8 @@ pub fn is_featureless(terrain: &Snapshot, cells: &RegionBounds, margin: i32, lay
     let is_within_sides = grid.is_planet() || grid.region_of(cells.min).encloses(&columns);
     let is_alike = |near: RegionBounds| match (own, terrain.classify(&near, layer)) {
         (Content::Open(Some(_)), other) => other == own,
-        (_, other) => matches!(other, Content::Solid(_)),
+        // Ground that is all block shapes has gaps without end, and only those near its surface can show.
+        (_, other) => matches!(other, Content::Solid(_) | Content::Shaped),
     };
     is_under_top && is_within_sides && grid.grown(cells, margin).all(is_alike)
 }

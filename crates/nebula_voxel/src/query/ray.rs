@@ -26,7 +26,7 @@ pub struct RayHit {
     pub face: Option<Face>,
     /// What `cell` holds.
     pub material: MaterialId,
-    /// The cell in front of `face`: where a placed block would go.
+    /// The cell in front of `face`, if that is open: where a placed block would go.
     pub previous: Option<Cell>,
 }
 
@@ -55,7 +55,9 @@ impl Snapshot {
     ) -> Option<RayHit> {
         let RayStop { distance, point, normal, cell, face } =
             trace_ray(self, Phase::Solid, origin.into(), direction, max_distance)?;
-        let previous = face.map(|face| self.cell_beyond(cell, face));
+        // A face within a block shape may look toward a solid cell.
+        let is_taken = |&next: &Cell| self.materials().has_shapes() && self.is_solid(next);
+        let previous = face.map(|face| self.cell_beyond(cell, face)).filter(|next| !is_taken(next));
         Some(RayHit { distance, point, normal, cell, face, material: self.get(cell), previous })
     }
 

@@ -135,7 +135,9 @@ pub fn search(
                     region.split().map(&mut rank).into_iter().filter(|half| half.cost <= limit),
                 );
             }
-            Content::Mixed => cover(terrain, &region, phase, &mut limit, &mut visit),
+            Content::Mixed | Content::Shaped => {
+                cover(terrain, &region, phase, &mut limit, &mut visit)
+            }
             _ => limit = visit(&Piece::whole(region)),
         }
     }

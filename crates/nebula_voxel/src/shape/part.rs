@@ -147,21 +147,33 @@ fn box_corners(min: DVec3, max: DVec3) -> [DVec3; 8] {
     ShapePart::WHOLE_CORNERS.map(|unit| DVec3::select(unit.cmpgt(DVec3::ZERO), max, min))
 }
 
-/// Convex parts of what `solid` leaves of the cell. They are all of it for boxes and wedges.
+/// Convex parts of what `solid` leaves of the cell. They are all of it for boxes, and for wedges that
+/// no other part comes over.
 pub(super) fn complement(solid: &[ShapePart]) -> Vec<ShapePart> {
     let mut boxes = vec![(DVec3::ZERO, DVec3::ONE)];
     for part in solid {
         boxes = boxes.into_iter().flat_map(|open| box_without(open, part.bounds())).collect();
     }
-    let slopes = solid.iter().filter(|part| !part.is_box).flat_map(ShapePart::spaces_over_slopes);
+    let sloped = solid.iter().enumerate().filter(|(_, part)| !part.is_box);
+    let slopes = sloped.flat_map(|(index, part)| {
+        let others = solid.iter().enumerate().filter(move |&(other, _)| other != index);
+        let is_clear = move |space: &ShapePart| {
+            others.clone().all(|(_, other)| are_apart(space.bounds(), other.bounds()))
+        };
+        part.spaces_over_slopes().filter(is_clear)
+    });
     boxes.into_iter().map(|(min, max)| ShapePart::between(min, max)).chain(slopes).collect()
+}
+
+fn are_apart((min, max): (DVec3, DVec3), (other_min, other_max): (DVec3, DVec3)) -> bool {
+    other_min.cmpge(max).any() || other_max.cmple(min).any()
 }
 
 fn box_without(
     (mut min, mut max): (DVec3, DVec3),
     (cut_min, cut_max): (DVec3, DVec3),
 ) -> Vec<(DVec3, DVec3)> {
-    if cut_min.cmpge(max).any() || cut_max.cmple(min).any() {
+    if are_apart((min, max), (cut_min, cut_max)) {
         return vec![(min, max)];
     }
     let mut left = Vec::new();

@@ -182,6 +182,7 @@ impl Base {
             Some(above_core) => match self.source_content(&above_core) {
                 content if above_core == *region => content,
                 Content::Solid(_) => Content::Solid(None),
+                Content::Shaped => Content::Shaped,
                 _ => Content::Mixed,
             },
         }
@@ -211,6 +212,7 @@ impl Base {
             Survey::Uniform(id) => Content::of(id, &self.materials),
             Survey::Among(ids) if !ids.iter().any(is_solid) => Content::Open(None),
             Survey::Among(ids) if ids.iter().all(is_cube) => Content::Solid(None),
+            Survey::Among(ids) if ids.iter().all(is_solid) => Content::Shaped,
             _ => Content::Mixed,
         };
         // Outside the source's bounds there is air.
@@ -243,6 +245,7 @@ impl Base {
             // Ground that goes down to the end of a flat grid is given no underside.
             let lowest = match self.source_content(&cells.with_layers(bottom..bottom + 1)) {
                 Content::Open(Some(material)) | Content::Solid(Some(material)) => material,
+                Content::Shaped => MaterialId::ROCK,
                 _ => MaterialId::AIR,
             };
             return Node::Uniform(self.grid.radius().map_or(lowest, |_| MaterialId::ROCK));

@@ -190,3 +190,59 @@ fn a_body_that_slabs_are_laid_over_comes_out_on_top() {
         assert!(error.abs() < 0.003, "{site:?}: {error}");
     }
 }
+
+#[test]
+fn a_ball_rolls_down_a_long_ramp_without_a_hitch() {
+    let site = &Site::flat(1.0)[0];
+    let terrain = floor(site);
+    flight(site, &terrain, RAMP, 22);
+    let mut rig = Rig::new(site, &terrain);
+    let body = rig.place(site, ball(0.3), [20.0, 0.5], 20.43);
+    for step in 0..160 {
+        let (before, speed) = (rig.position(body), rig.velocity(body).length());
+        rig.step(1);
+        let travel = (rig.position(body) - before).length();
+        assert!(step < 10 || travel > 0.98 * speed / 60.0, "{travel} m at {speed} m/s");
+    }
+}
+
+#[test]
+fn a_box_whose_edge_lies_exactly_on_a_seam_of_ramps_slides() {
+    let site = &Site::flat(1.0)[0];
+    let terrain = floor(site);
+    flight(site, &terrain, RAMP, 9);
+    for seam in (1..8).map(f64::from) {
+        let mut rig = Rig::new(site, &terrain);
+        let start = site.point([seam, seam + 0.3 * std::f64::consts::SQRT_2, 0.5]);
+        let pose = (start, DQuat::from_rotation_z(std::f64::consts::FRAC_PI_4));
+        let body = rig.add(RigidBodyBuilder::dynamic(), cuboid([0.3; 3]).friction(0.0), pose);
+        rig.step(20);
+        assert!((rig.position(body) - start).length() > 0.25, "at {seam}");
+    }
+}
+
+#[test]
+fn no_ball_sinks_through_an_edge_of_a_shape() {
+    let mut rng = Rng::with_seed(1);
+    for strategy in Strategy::ALL {
+        let site = Site::flat(1.0).remove(0).on(strategy);
+        let terrain = floor(&site);
+        for _ in 0..150 {
+            let (x, z, material) =
+                (rng.i32(-8..8), rng.i32(-8..8), MaterialId(SLAB.0 + rng.u16(..4)));
+            site.fill(&terrain, [x, 0, z], [x + 1, 1, z + 1], material);
+        }
+        let mut rig = Rig::new(&site, &terrain);
+        let balls = Vec::from_iter((0..150).map(|_| {
+            let at = [rng.between(-8.0, 8.0), rng.between(-8.0, 8.0)];
+            rig.place(&site, ghostly(ball(0.3)), at, 1.4)
+        }));
+        for _ in 0..12 {
+            rig.step(10);
+            for &body in &balls {
+                let push = rig.push(body).unwrap().length();
+                assert!(push < 0.1, "{push} m at {:?} on {site:?}", rig.position(body));
+            }
+        }
+    }
+}
