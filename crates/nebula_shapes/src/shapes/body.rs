@@ -152,7 +152,13 @@ impl Intruder for Body<'_> {
     }
 
     fn overlap(&self, push: DVec3, blocks: &[impl Block], slop: f64) -> Option<Overlap> {
-        let moved = Self::within(self.shape, self.placement.translated(push), self.own_bounds)?;
+        let pushed;
+        let moved = if push == DVec3::ZERO {
+            self
+        } else {
+            pushed = Self::within(self.shape, self.placement.translated(push), self.own_bounds)?;
+            &pushed
+        };
         blocks.iter().find_map(|block| {
             let mut deepest: Option<Overlap> = None;
             moved.visit_parts(&block.bounding_box(), |_, part| {
