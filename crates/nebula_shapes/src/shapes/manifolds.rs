@@ -45,10 +45,9 @@ impl Frames<'_> {
     /// A point of the body and its gap, taken back from the forecast to where the body is.
     #[inline(always)]
     fn present(&self, normal: DVec3, point: DVec3, gap: f64) -> (DVec3, f64) {
-        self.forecast.map_or((point, gap), |forecast| {
-            let now = self.body.point(forecast.local_point(point));
-            (now, gap + (now - point).dot(normal))
-        })
+        let Some(forecast) = self.forecast else { return (point, gap) };
+        let now = self.body.point(forecast.local_point(point));
+        (now, gap + (now - point).dot(normal))
     }
 
     /// `on_terrain` is in the terrain shape's space, and `on_body` in the world.
