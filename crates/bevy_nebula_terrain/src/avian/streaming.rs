@@ -9,7 +9,9 @@ use bevy::ecs::entity::EntityHashSet;
 use bevy::ecs::query::QueryData;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use nebula_terrain::low_level::regions::{RegionCache, RegionSettings, RegionStreamer, SweptBounds};
+use nebula_terrain::low_level::regions::{
+    RegionCache, RegionSettings, RegionStreamer, SweptBounds,
+};
 use nebula_terrain::{ChunkedConfig, Terrain, WorldBox};
 
 /// How far from a body the ground counts as under it, in voxels. It covers Avian's contact tolerance.
