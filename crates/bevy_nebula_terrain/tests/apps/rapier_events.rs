@@ -208,3 +208,27 @@ fn contact_pair_knows_a_terrain_of_one_surface() {
         assert_eq!(Vec::from_iter(known.keys()), [&body]);
     }
 }
+
+/// `contact_pair` looks up one collider for each entity.
+#[test]
+fn contact_pair_misses_ice_as_it_misses_a_body_of_two_stock_cuboids() {
+    let mut rig = rig_with_pond(Grid::flat(1.0).unwrap());
+    let on_ice = rig.spawn(POND, 0.5, crate_box());
+    let table = rig.spawn(-10.0, 5.0, (RigidBody::Fixed, Collider::cuboid(1.0, 0.5, 1.0)));
+    let leaf =
+        (Collider::cuboid(1.0, 0.5, 1.0), Transform::from_xyz(0.0, 3.0, 0.0), ChildOf(table));
+    let leaf = rig.app.world_mut().spawn(leaf).id();
+    let on_leaf = rig.spawn(-10.0, 9.0, crate_box());
+    rig.run(20);
+
+    let terrain = rig.terrain;
+    let look = move |rapier: ReadRapierContext| {
+        let context = rapier.single().unwrap();
+        let touches =
+            |a, b| context.contact_pair(a, b).is_some_and(|pair| pair.has_any_active_contact());
+        let mut pairs = contact_pairs_between(&context, on_ice, terrain);
+        assert!(pairs.any(|pair| pair.has_any_active_contact()) && touches(on_leaf, leaf));
+        [touches(on_ice, terrain), touches(on_leaf, table)]
+    };
+    assert_eq!(rig.app.world_mut().run_system_once(look).unwrap(), [false; 2]);
+}

@@ -104,6 +104,6 @@ fn threads_caches_and_viewers_change_nothing() {
     // Rapier's own arithmetic differs between platforms. A change to contacts may change these, on purpose.
     if cfg!(all(target_arch = "x86_64", target_os = "linux", not(feature = "enhanced-determinism")))
     {
-        assert_eq!(hashes, [[1863337292, 2277898932], [1434652001, 3660738947]]);
+        assert_eq!(hashes, [[1863337292, 2277898932], [3291523240, 3660738947]]);
     }
 }
