@@ -84,8 +84,13 @@ impl MaterialShape {
         let count = solid.len();
         let name = "the number of parts in a block shape";
         Error::unless((1..=MAX_PARTS).contains(&count), name, "from 1 to 32", count)?;
+        // Only the complement of boxes is sure to be whole, so only they can show that the cell is full.
+        let boxes = Vec::from_iter(solid.iter().filter(|part| part.is_box()).cloned());
+        if part::complement(&boxes).is_empty() {
+            return Ok(Self::CUBE);
+        }
         let open = part::complement(&solid);
-        Ok(if open.is_empty() { Self::CUBE } else { Self(Some(Arc::new(Parts { solid, open }))) })
+        Ok(Self(Some(Arc::new(Parts { solid, open }))))
     }
 
     /// Takes parts that stand on −Y and rise toward +X.

@@ -265,3 +265,18 @@ fn a_part_that_is_not_convex_or_leaves_its_cell_is_refused_with_its_cause() {
     let whole = ShapePart::from_corners(unit_corners()).unwrap();
     assert!(MaterialShape::from_parts([whole]).unwrap().is_cube());
 }
+
+#[test]
+fn the_space_over_a_slope_stays_open_when_another_part_stands_in_it() {
+    let ramp = |facing| MaterialShape::ramp(Face::NegY, facing).unwrap().parts()[0].clone();
+    let post = ShapePart::cuboid([0.4, 0.0, 0.4], [0.6, 1.0, 0.6]).unwrap();
+    for (other, height) in [(post, 0.25), (ramp(Face::PosZ), 0.75)] {
+        let shape = MaterialShape::from_parts([ramp(Face::PosX), other]).unwrap();
+        let mut materials = materials();
+        materials.set(MaterialId(FIRST), Material { shape, ..Material::default() }).unwrap();
+        let terrain = Terrain::builder(Grid::flat(1.0).unwrap(), ()).materials(materials).build();
+        terrain.apply(&Edit::cell(Cell::new(0, 0, 0), MaterialId(FIRST))).unwrap();
+        let hit = terrain.cast_ray([0.25, 2.0, 0.75], DVec3::NEG_Y, 5.0).unwrap();
+        assert!((hit.point.0.y - height).abs() < 1e-9, "{hit:?}");
+    }
+}
