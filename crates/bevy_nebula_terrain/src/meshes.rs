@@ -78,9 +78,8 @@ fn viewer(
 }
 
 fn convert(part: mesh::Mesh, palette: &[[f32; 3]]) -> Mesh {
-    let color = |vertex: &Vertex| {
-        (Vec3::from(palette[usize::from(vertex.material)]) * vertex.openness()).extend(1.0)
-    };
+    let lit =
+        |(vertex, color): (&Vertex, [f32; 3])| (Vec3::from(color) * vertex.openness()).extend(1.0);
     let vertices = || part.vertices.iter();
     Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::RENDER_WORLD)
         .with_inserted_attribute(
@@ -95,7 +94,10 @@ fn convert(part: mesh::Mesh, palette: &[[f32; 3]]) -> Mesh {
             Mesh::ATTRIBUTE_UV_0,
             Vec::from_iter(vertices().map(|vertex| vertex.uv.map(f32::from))),
         )
-        .with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, Vec::from_iter(vertices().map(color)))
+        .with_inserted_attribute(
+            Mesh::ATTRIBUTE_COLOR,
+            Vec::from_iter(vertices().zip(part.colors(palette)).map(lit)),
+        )
         .with_inserted_indices(match part.indices {
             mesh::Indices::U16(indices) => Indices::U16(indices),
             mesh::Indices::U32(indices) => Indices::U32(indices),

@@ -1,7 +1,7 @@
 //! The command line.
 
 use crate::camera::Camera;
-use crate::game::Game;
+use crate::game::{Action, Game};
 use anyhow::{Context, Result, ensure};
 use nebula_terrain::{LatLon, WorldPoint};
 use std::path::PathBuf;
@@ -39,6 +39,12 @@ pub struct Arguments {
     /// How far up it looks; −90 is straight down.
     #[arg(long, value_name = "DEGREES")]
     pitch: Option<f64>,
+    /// Shows smooth ground as blocks, or blocks as smooth ground.
+    #[arg(long)]
+    other_surface: bool,
+    /// Starts in the rover, on the ground under the camera.
+    #[arg(long)]
+    rover: bool,
     /// Colours chunks by their level.
     #[arg(long)]
     levels: bool,
@@ -79,6 +85,9 @@ impl Arguments {
                 "{name} must be finite and at most 1e12 in size"
             );
         }
+        if self.other_surface {
+            game.act(Action::SwitchSurface);
+        }
         let (terrain, usual) = (game.terrain().clone(), game.camera);
         let (grid, mut eye) = (terrain.grid(), self.eye.unwrap_or(usual.eye));
         let height = self.height.unwrap_or_else(|| usual.altitude(&terrain));
@@ -101,6 +110,9 @@ impl Arguments {
                 Camera::new(grid, eye, self.heading.unwrap_or(0.0).to_radians(), pitch)
             }
         };
+        if self.rover {
+            game.act(Action::DriveOrFly);
+        }
         (game.shows_levels, game.shows_contacts) = (self.levels, self.contacts);
         Ok(())
     }

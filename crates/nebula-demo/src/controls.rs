@@ -6,13 +6,16 @@ use std::collections::HashSet;
 use winit::keyboard::KeyCode;
 
 /// As the panel lists them.
-pub const HELP: [(&str, &str); 13] = [
+pub const HELP: [(&str, &str); 16] = [
     ("Click, Esc", "take and free the mouse"),
     ("Mouse, arrows", "look"),
     ("W A S D", "move; Shift is faster"),
     ("Space, Q", "rise or jump, sink"),
     ("F", "land and walk, or fly"),
-    ("Left, right button", "dig, place"),
+    ("R", "drive a rover, or fly"),
+    ("Left, right button", "dig, use the tool"),
+    ("T", "next tool"),
+    ("M", "smooth ground or blocks"),
     ("Wheel", "size of the brush"),
     ("B, N", "throw a box, a ball"),
     ("1 2 3 4", "collision strategy"),
@@ -26,6 +29,9 @@ pub fn action(key: KeyCode) -> Option<Action> {
     let digits = [KeyCode::Digit1, KeyCode::Digit2, KeyCode::Digit3, KeyCode::Digit4];
     Some(match key {
         KeyCode::KeyF => Action::WalkOrFly,
+        KeyCode::KeyR => Action::DriveOrFly,
+        KeyCode::KeyT => Action::NextTool,
+        KeyCode::KeyM => Action::SwitchSurface,
         KeyCode::KeyB => Action::ThrowBox,
         KeyCode::KeyN => Action::ThrowBall,
         KeyCode::F5 => Action::Save,

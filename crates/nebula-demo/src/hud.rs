@@ -28,7 +28,7 @@ pub fn figures(
     frame_seconds: f64,
 ) -> Vec<(&'static str, String)> {
     let (metrics, world) = (game.stepper().ground().metrics(), game.world());
-    let mode = if game.own_body().is_some() { "walking" } else { "flying" };
+    let mode = game.mode();
     vec![
         ("Camera", format!("{mode}, {} up", length(game.camera.altitude(game.terrain())))),
         (
@@ -48,7 +48,7 @@ pub fn figures(
                 streamer.pending()
             ),
         ),
-        ("Brush", format!("{:.1} voxels", game.brush)),
+        ("Brush", format!("{:.1} voxels; {}", game.brush, game.tool.name())),
         (
             "Strategy",
             format!("{}, {:.1} MB", metrics.strategy_name, metrics.memory_bytes as f64 / 1e6),

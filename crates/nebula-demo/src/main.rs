@@ -11,6 +11,7 @@ mod render;
 mod saves;
 mod screen;
 mod screenshot;
+mod tools;
 mod window;
 
 use clap::Parser;

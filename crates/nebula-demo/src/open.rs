@@ -30,7 +30,10 @@ pub fn world(file: Option<&Path>, may_save: bool) -> Result<(Scene, Option<World
 
 fn scene(file: Option<&Path>) -> Result<Scene> {
     let Some(file) = file else {
-        return Ok(Scene::new(Planet::EARTH.grid(1.0)?, Arc::new(Seeded::new(SEED).with_sea(0.0))));
+        return Ok(Scene::new(
+            Planet::EARTH.grid(1.0)?,
+            Arc::new(Seeded::new(SEED).smooth().with_sea(0.0)),
+        ));
     };
     if file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
         return Ok(Scene::load(file)?);

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use nebula_scene::Scene;
 use nebula_terrain::Terrain;
 use nebula_terrain::io::{Save, WorldFile};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 
 #[derive(Default)]
@@ -12,6 +12,8 @@ pub struct Saves {
     /// The world that was opened, or else the one that the first save made.
     file: Option<WorldFile>,
     saving: Option<Saving>,
+    /// Whether the terrain has the other surface from the file's, which makes it another world.
+    is_switched: bool,
     /// How many times the player has dug or built, and how many of those a finished save holds.
     edits: u64,
     saved_edits: u64,
@@ -25,11 +27,15 @@ struct Saving {
 
 impl Saves {
     pub fn of(file: Option<WorldFile>) -> Self {
-        Self { file, saving: None, edits: 0, saved_edits: 0 }
+        Self { file, saving: None, is_switched: false, edits: 0, saved_edits: 0 }
     }
 
     pub fn note_edit(&mut self) {
         self.edits += 1;
+    }
+
+    pub fn note_switch(&mut self) {
+        self.is_switched = !self.is_switched;
     }
 
     pub fn has_file(&self) -> bool {
@@ -43,8 +49,13 @@ impl Saves {
 
     pub fn save(&mut self, terrain: &Terrain, gravity: f64) -> Result<String> {
         self.wait();
-        let file = self.file.take().map_or_else(|| WorldFile::create(free_name()), Ok)?;
-        let file = self.file.insert(file).clone();
+        let file = match &self.file {
+            Some(file) if !self.is_switched => file.clone(),
+            other => {
+                WorldFile::create(free_name(other.as_ref().and_then(|file| file.path().parent())))?
+            }
+        };
+        (self.file, self.is_switched) = (Some(file.clone()), false);
         let save = Save::new(&terrain.snapshot()).gravity(gravity);
         let thread = std::thread::spawn(move || {
             file.write(&save)?;
@@ -61,7 +72,7 @@ impl Saves {
 
     /// The game has gone back to the saved world.
     pub fn note_load(&mut self) {
-        self.edits = self.saved_edits;
+        (self.edits, self.is_switched) = (self.saved_edits, false);
     }
 
     /// What came of a save that has just ended.
@@ -86,9 +97,9 @@ impl Drop for Saves {
     }
 }
 
-/// In the working folder. A world that was not opened is never saved over.
-fn free_name() -> PathBuf {
-    let mut names =
-        (1..).map(|number: u64| PathBuf::from(format!("world-{number}.{}", WorldFile::EXTENSION)));
-    names.find(|name| !name.exists()).unwrap_or_default()
+/// In `folder`, or else the working folder. A world that was not opened is never saved over.
+fn free_name(folder: Option<&Path>) -> PathBuf {
+    let name = |number: u64| format!("world-{number}.{}", WorldFile::EXTENSION);
+    let mut paths = (1..).map(|number| folder.unwrap_or(Path::new("")).join(name(number)));
+    paths.find(|path| !path.exists()).unwrap_or_default()
 }

@@ -55,16 +55,13 @@ pub fn write_glb(mut file: impl Write, meshes: &[ChunkMesh], materials: &Materia
         let mut bytes =
             Vec::with_capacity(mesh.vertices.len() * STRIDE + mesh.triangle_count() * 12);
         let shift = remainder(chunk);
-        for vertex in &mesh.vertices {
+        for (vertex, color) in mesh.vertices.iter().zip(mesh.colors(&linear)) {
             let numbers = (Vec3::from(vertex.position) + shift)
                 .to_array()
                 .into_iter()
                 .chain(vertex.unit_normal().to_array())
                 .chain(vertex.uv.map(f32::from));
-            let color = linear[usize::from(vertex.material)]
-                .map(|part| part * vertex.openness())
-                .into_iter()
-                .chain([1.0]);
+            let color = color.map(|part| part * vertex.openness()).into_iter().chain([1.0]);
             bytes.extend(numbers.flat_map(f32::to_le_bytes));
             bytes.extend(color.flat_map(|part| ((part * 65535.0) as u16).to_le_bytes()));
         }

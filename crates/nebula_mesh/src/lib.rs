@@ -17,6 +17,7 @@
 //! # Ok::<(), nebula_voxel::Error>(())
 //! ```
 
+mod blend;
 mod chunk;
 mod mesh;
 mod meshing;
@@ -25,6 +26,7 @@ mod selection;
 mod streaming;
 mod viewer;
 
+pub use blend::Blend;
 pub use chunk::Chunk;
 pub use mesh::{ChunkMesh, Indices, Mesh, MeshKey, Vertex};
 pub use meshing::Mesher;

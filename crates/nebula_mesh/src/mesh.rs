@@ -1,5 +1,6 @@
 //! Meshes as plain buffers.
 
+use crate::Blend;
 use bytemuck::{Pod, Zeroable};
 use nebula_cubesphere::ChunkAddress;
 use nebula_voxel::glam::Vec3;
@@ -19,7 +20,8 @@ pub struct Vertex {
     /// Ambient occlusion: how much of the sky it sees, from 0 to 127.
     pub light: u8,
     /// In the mesh's own cells, so that a texture which repeats at whole numbers tiles. On a wall the
-    /// second runs upward. Within a block shape it is rounded to whole cells.
+    /// second runs upward. Within a block shape it is rounded to whole cells. On smooth ground it is 0:
+    /// project a texture from the position there.
     pub uv: [u8; 2],
     /// The number of a [`MaterialId`].
     pub material: u16,
@@ -83,6 +85,8 @@ impl Indices {
 pub struct Mesh {
     pub vertices: Vec<Vertex>,
     pub indices: Indices,
+    /// One for each vertex if the mesh has smooth ground, and otherwise none.
+    pub blends: Vec<Blend>,
 }
 
 impl Mesh {
@@ -94,7 +98,17 @@ impl Mesh {
         } else {
             Indices::U32(indices.into())
         };
-        Self { vertices: vertices.into(), indices }
+        Self { vertices: vertices.into(), indices, blends: Vec::new() }
+    }
+
+    /// The colour of each vertex, with its materials blended and before its [light](Vertex::openness). `palette` is
+    /// from [`Materials::palette`](nebula_voxel::Materials::palette).
+    pub fn colors(&self, palette: &[[f32; 3]]) -> impl Iterator<Item = [f32; 3]> {
+        self.vertices.iter().enumerate().map(|(index, vertex)| {
+            self.blends
+                .get(index)
+                .map_or(palette[usize::from(vertex.material)], |blend| blend.color(palette))
+        })
     }
 
     /// How many triangles it has.
@@ -112,7 +126,7 @@ impl Mesh {
 
     /// Bytes in its buffers.
     pub fn memory_bytes(&self) -> usize {
-        size_of_val(&*self.vertices) + self.indices.as_bytes().len()
+        size_of_val(&*self.vertices) + size_of_val(&*self.blends) + self.indices.as_bytes().len()
     }
 }
 
@@ -121,12 +135,20 @@ impl Mesh {
 pub(crate) struct Draft {
     pub vertices: Vec<Vertex>,
     pub indices: Vec<u32>,
+    /// For the first vertices, which are those of smooth ground.
+    pub blends: Vec<Blend>,
 }
 
 impl Draft {
     /// Leaves it empty, with its room kept for the next mesh.
     pub fn finish(&mut self) -> Mesh {
-        let mesh = Mesh::new(&self.vertices, &self.indices);
+        let mut mesh = Mesh::new(&self.vertices, &self.indices);
+        if !self.blends.is_empty() {
+            let rest = self.vertices[self.blends.len()..]
+                .iter()
+                .map(|vertex| Blend::of(vertex.material_id()));
+            mesh.blends = self.blends.drain(..).chain(rest).collect();
+        }
         self.vertices.clear();
         self.indices.clear();
         mesh

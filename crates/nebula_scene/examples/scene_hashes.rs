@@ -1,8 +1,13 @@
-//! The hashes of two scenes with digging, natively or as WebAssembly. `.ci/wasm` checks that they agree.
+//! The hashes of some scenes with digging, natively or as WebAssembly. `.ci/wasm` checks that they agree.
 
 use nebula_scene::Scene;
 
-const WORLDS: [&str; 2] = ["kind = 'flat'", "preset = 'earth'"];
+const WORLDS: [&str; 4] = [
+    "kind = 'flat'",
+    "preset = 'earth'",
+    "kind = 'flat'\nsurface = 'smooth'",
+    "preset = 'earth'\nsurface = 'smooth'",
+];
 
 /// One hash for each world, precision and strategy that loads as it goes.
 #[cfg_attr(target_family = "wasm", wasm_bindgen::prelude::wasm_bindgen)]
@@ -22,7 +27,7 @@ pub fn hashes() -> String {
         );
         let scene = Scene::parse(&text, "scene.toml".as_ref()).expect("the scene is valid");
         let report = scene.start().and_then(|mut run| run.finish()).expect("the scene runs");
-        lines += &format!("{world} {precision} {strategy}: {}\n", report.hash);
+        lines += &format!("{world:?} {precision} {strategy}: {}\n", report.hash);
     }
     lines
 }

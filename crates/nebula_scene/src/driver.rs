@@ -37,6 +37,7 @@ pub(super) struct Driver {
     controller: DynamicRayCastVehicleController,
     /// Level, and carried along a planet's curve.
     velocity: DVec3,
+    wheel: SharedShape,
 }
 
 impl Driver {
@@ -68,7 +69,13 @@ impl Driver {
                 &tuning,
             );
         }
-        Self { controller, velocity: plan.velocity.reject_from(grid.up(plan.position)) }
+        let wheel = SharedShape::cylinder(WHEEL_HALF_WIDTH, WHEEL_RADIUS);
+        Self { controller, velocity: plan.velocity.reject_from(grid.up(plan.position)), wheel }
+    }
+
+    /// Sets the speed and heading to hold.
+    pub fn aim(&mut self, velocity: DVec3) {
+        self.velocity = velocity;
     }
 
     pub fn body(&self) -> RigidBodyHandle {
@@ -83,13 +90,15 @@ impl Driver {
 
     /// Each wheel's pose on the chassis, and its shape, for a picture.
     pub fn wheels(&self) -> impl Iterator<Item = (Pose, SharedShape)> {
-        let shape = SharedShape::cylinder(WHEEL_HALF_WIDTH, WHEEL_RADIUS);
         self.controller.wheels().iter().map(move |wheel| {
             let ray = wheel.raycast_info();
             let drop = if ray.is_in_contact { ray.suspension_length } else { SUSPENSION_LENGTH };
             let axle = Rotation::from_rotation_y(wheel.steering) * Vector::Z;
             let center = wheel.chassis_connection_point_cs - Vector::Y * drop;
-            (Pose::from_parts(center, Rotation::from_rotation_arc(Vector::Y, axle)), shape.clone())
+            (
+                Pose::from_parts(center, Rotation::from_rotation_arc(Vector::Y, axle)),
+                self.wheel.clone(),
+            )
         })
     }
 

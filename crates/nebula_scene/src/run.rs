@@ -8,7 +8,7 @@ use super::physics::{self, ColliderSettings, PhysicsError, Stepper, WorldCollide
 use super::walker::Walker;
 use crate::picture::{self, BodyHit};
 use crate::{
-    BodyState, CharacterState, Picture, RayState, Report, RunError, Scene, Simulation,
+    BodyState, CharacterState, Picture, RayState, Report, RunError, Scene, Simulation, Vehicle,
     VehicleState, report,
 };
 use nebula_voxel::{DVec3, Terrain, WorldBox, WorldPoint};
@@ -135,6 +135,36 @@ impl<'a> Run<'a> {
     /// Both, to add things of your own. The scene's own bodies must stay.
     pub fn parts_mut(&mut self) -> (&mut PhysicsWorld, &mut Stepper) {
         (&mut self.world, &mut self.stepper)
+    }
+
+    /// Adds a vehicle after the scene's own, and returns its chassis.
+    pub fn add_vehicle(&mut self, plan: &Vehicle) -> RigidBodyHandle {
+        let driver = Driver::new(plan, &mut self.world, &self.stepper);
+        let chassis = driver.body();
+        self.drivers.push(driver);
+        chassis
+    }
+
+    /// Sets the speed and heading that the driver of a chassis holds.
+    pub fn aim_vehicle(&mut self, chassis: RigidBodyHandle, velocity: DVec3) {
+        self.drivers
+            .iter_mut()
+            .filter(|driver| driver.body() == chassis)
+            .for_each(|driver| driver.aim(velocity));
+    }
+
+    /// Removes a vehicle.
+    pub fn remove_vehicle(&mut self, chassis: RigidBodyHandle) {
+        self.drivers.retain(|driver| driver.body() != chassis);
+        self.world.remove_body(chassis);
+    }
+
+    /// The wheels of all vehicles, which are not colliders: the pose and shape of each.
+    pub fn wheels(&self) -> impl Iterator<Item = (Pose, SharedShape)> {
+        self.drivers.iter().flat_map(|driver| {
+            let chassis = *self.world.bodies[driver.body()].position();
+            driver.wheels().map(move |(mount, wheel)| (chassis * mount, wheel))
+        })
     }
 
     /// Asks for the push that would free each body, and returns how many need one.

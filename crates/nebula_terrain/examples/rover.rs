@@ -1,11 +1,12 @@
-//! A ray-cast car on the Moon.
+//! A ray-cast car on the smooth hills of a seeded Moon.
 
 use nebula_terrain::rapier::control::{DynamicRayCastVehicleController, WheelTuning};
 use nebula_terrain::{rapier::prelude::*, *};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let terrain = Terrain::new(Planet::MOON.grid(1.0)?, Level);
-    let start = terrain.grid().at(LatLon::new(0.7, 23.5), 1.0).ok_or("the grid is flat")?;
+    let terrain = Terrain::new(Planet::MOON.grid(1.0)?, Seeded::new(7).smooth());
+    let start =
+        terrain.spawn_point(LatLon::new(0.7, 23.5).to_direction(), 1.8).ok_or("no ground")?;
     let mut world = PhysicsWorld::new();
     let mut stepper = Stepper::new(&mut world, &terrain, Planet::MOON.gravity, start);
 
@@ -17,7 +18,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         WheelTuning { suspension_stiffness: 10.0, suspension_damping: 2.0, ..Default::default() };
     for [x, z] in [[1.3, 0.85], [1.3, -0.85], [-1.3, 0.85], [-1.3, -0.85]] {
         let mount = Vector::new(x, -0.1, z);
-        car.add_wheel(mount, Vector::NEG_Y, Vector::Z, 0.4, 0.5, &tuning).engine_force = 100.0;
+        car.add_wheel(mount, Vector::NEG_Y, Vector::Z, 0.4, 0.5, &tuning).engine_force = 250.0;
     }
 
     let dt = world.integration_parameters.dt;

@@ -3,11 +3,11 @@
 pub use nebula_cubesphere as cubesphere;
 pub use nebula_mesh as mesh;
 pub use nebula_voxel::{
-    BoxSweep, BrickCells, Cell, Column, Cube, CubeBuilder, DVec3, Density, Edit, EditReport,
-    EditShape, Error, Face, FaceInfo, Flooded, Georeference, Grid, GridPoint, HeightMap, IVec3,
-    LatLon, Level, Material, MaterialId, MaterialShape, Materials, OriginMove, Patch, Planet,
-    RayHit, Recipe, RegionBounds, Relief, Seeded, ShapePart, Snapshot, Source, Stamp, Survey,
-    Terrain, TerrainBuilder, WorldBox, WorldPoint, glam,
+    BoxSweep, BrickCells, BrickDensities, Brush, BrushTool, Cell, Column, Cube, CubeBuilder, DVec3,
+    Density, Edit, EditReport, EditShape, Error, Face, FaceInfo, Flooded, Georeference, Grid,
+    GridPoint, HeightMap, IVec3, LatLon, Level, Material, MaterialId, MaterialShape, Materials,
+    OriginMove, Patch, Planet, RayHit, Recipe, RegionBounds, Relief, Seeded, ShapePart, Smoothed,
+    Snapshot, Source, Stamp, Survey, Terrain, TerrainBuilder, WorldBox, WorldPoint, glam,
 };
 
 #[cfg(feature = "io")]
@@ -32,8 +32,8 @@ pub use nebula_physics::{
 /// The names that most games use. None clashes with those of `rapier::prelude`.
 pub mod prelude {
     pub use crate::{
-        Cell, DVec3, Edit, Grid, LatLon, Level, Material, MaterialId, Materials, Patch, Planet,
-        RegionBounds, Seeded, Snapshot, Source, Terrain, WorldPoint,
+        Brush, BrushTool, Cell, DVec3, Edit, Grid, LatLon, Level, Material, MaterialId, Materials,
+        Patch, Planet, RegionBounds, Seeded, Snapshot, Source, Terrain, WorldPoint,
     };
     #[cfg(feature = "f32")]
     pub use crate::{Character, CharacterSettings, Stepper, WorldCollider};
@@ -57,6 +57,7 @@ pub mod low_level {
 #[doc = include_str!("../../../docs/physics.md")]
 #[doc = include_str!("../../../docs/planets.md")]
 #[doc = include_str!("../../../docs/editing.md")]
+#[doc = include_str!("../../../docs/smooth.md")]
 #[doc = include_str!("../../../docs/multiplayer.md")]
 #[doc = include_str!("../../../docs/strategies.md")]
 #[doc = include_str!("../../../docs/characters.md")]

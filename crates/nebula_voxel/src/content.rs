@@ -3,6 +3,8 @@
 use crate::{MaterialId, Materials};
 
 /// The answer to "is this region uniform?". Where a material is given, every cell holds it.
+///
+/// It speaks of blocks alone. Smooth ground has a field of its own, and counts as open here.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Content {
     /// No cell is solid.
@@ -22,7 +24,7 @@ impl Content {
     #[inline]
     pub fn of(id: MaterialId, materials: &Materials) -> Self {
         match materials.get(id) {
-            material if !material.solid => Self::Open(Some(id)),
+            material if !material.is_block() => Self::Open(Some(id)),
             material if material.shape.is_cube() => Self::Solid(Some(id)),
             _ => Self::Shaped,
         }

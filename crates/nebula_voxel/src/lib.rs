@@ -30,20 +30,24 @@ mod origin;
 mod planet;
 #[doc(hidden)]
 pub mod query;
+mod ranked;
 mod region;
 #[doc(hidden)]
 pub mod saving;
 mod shape;
+#[doc(hidden)]
+pub mod smooth;
 mod snapshot;
 mod source;
 mod space;
+mod spline;
 mod terrain;
 mod window;
 mod world_box;
 
-pub use brick::{BrickCells, Density};
+pub use brick::{BrickCells, BrickDensities, Density};
 pub use cube::{Cube, CubeBuilder};
-pub use edit::{Edit, EditReport, EditShape, Patch, Stamp};
+pub use edit::{Brush, BrushTool, Edit, EditReport, EditShape, Patch, Stamp};
 pub use error::Error;
 pub use face::Face;
 pub use faces::FaceInfo;
@@ -57,7 +61,8 @@ pub use region::RegionBounds;
 pub use shape::{MaterialShape, ShapePart};
 pub use snapshot::{Revision, Snapshot};
 pub use source::{
-    Column, Flooded, Georeference, HeightMap, Level, Recipe, Relief, Seeded, Source, Survey,
+    Column, Flooded, Georeference, HeightMap, Level, Recipe, Relief, Seeded, Smoothed, Source,
+    Survey,
 };
 pub use space::{Cell, GridPoint, LatLon, LocalPoint, WorldPoint};
 pub use terrain::{Change, Terrain, TerrainBuilder};

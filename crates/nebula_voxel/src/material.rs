@@ -51,9 +51,21 @@ impl Material {
         Self::new("water", [34, 86, 150])
     }
 
+    /// Whether it is solid and smooth.
+    #[inline]
+    pub fn is_smooth(&self) -> bool {
+        self.solid && self.shape.is_smooth()
+    }
+
+    /// Whether it is solid, and a cube or a block shape.
+    #[inline]
+    pub(crate) fn is_block(&self) -> bool {
+        self.solid && !self.shape.is_smooth()
+    }
+
     #[inline]
     fn is_shaped(&self) -> bool {
-        self.solid && !self.shape.is_cube()
+        self.solid && !self.shape.parts().is_empty()
     }
 
     fn is_sloped(&self) -> bool {
@@ -100,6 +112,8 @@ pub struct Materials {
     /// How many of `listed` have block shapes, and how many of those have slopes.
     shaped: usize,
     sloped: usize,
+    /// How many are smooth.
+    smooth: usize,
 }
 
 impl Default for Materials {
@@ -111,6 +125,7 @@ impl Default for Materials {
             unlisted_water: Material::water(),
             shaped: 0,
             sloped: 0,
+            smooth: 0,
         }
     }
 }
@@ -151,8 +166,29 @@ impl Materials {
             self.shaped + usize::from(material.is_shaped()) - usize::from(old.is_shaped());
         self.sloped =
             self.sloped + usize::from(material.is_sloped()) - usize::from(old.is_sloped());
+        self.smooth =
+            self.smooth + usize::from(material.is_smooth()) - usize::from(old.is_smooth());
         self.listed[index] = material;
         Ok(())
+    }
+
+    /// This table with [rock](MaterialId::ROCK), and every other solid cube that was set, made smooth.
+    pub fn smoothed(mut self) -> Self {
+        let set = self.iter().filter(|(_, material)| **material != self.unlisted).map(|(id, _)| id);
+        for id in Vec::from_iter(set.chain([MaterialId::ROCK])) {
+            let material = self.get(id);
+            if material.solid && material.shape.is_cube() {
+                let smooth = Material { shape: MaterialShape::SMOOTH, ..material.clone() };
+                self.set(id, smooth).expect("a table holds only valid materials");
+            }
+        }
+        self
+    }
+
+    /// Whether any solid material is smooth.
+    #[inline]
+    pub fn has_smooth(&self) -> bool {
+        self.smooth > 0
     }
 
     /// Whether any solid material has a block shape.

@@ -62,6 +62,19 @@ impl RegionBounds {
         self.max.0 - self.min.0
     }
 
+    /// How many cells it has, if they are few enough to list.
+    #[inline]
+    pub(crate) fn volume(&self) -> usize {
+        self.size().element_product() as usize
+    }
+
+    /// The place of one of its cells among [`Self::cells`].
+    #[inline]
+    pub(crate) fn index_of(&self, cell: Cell) -> usize {
+        let (offset, size) = (cell.0 - self.min.0, self.size());
+        ((offset.y * size.z + offset.z) * size.x + offset.x) as usize
+    }
+
     /// Whether it holds no cell.
     #[inline]
     pub fn is_empty(&self) -> bool {

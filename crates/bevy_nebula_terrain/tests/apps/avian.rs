@@ -10,6 +10,10 @@ pub fn rig(grid: Grid) -> Rig {
     Rig::new(grid, PhysicsPlugins::default())
 }
 
+fn rig_on(terrain: Terrain) -> Rig {
+    Rig::with_terrain(terrain, (NebulaTerrainPlugin::new(), PhysicsPlugins::default()))
+}
+
 pub fn crate_box() -> impl Bundle {
     (RigidBody::Dynamic, Collider::cuboid(1.0, 1.0, 1.0))
 }

@@ -9,6 +9,10 @@ pub fn rig(grid: Grid) -> Rig {
     Rig::new(grid, RapierPhysicsPlugin::<()>::default())
 }
 
+fn rig_on(terrain: Terrain) -> Rig {
+    Rig::with_terrain(terrain, (NebulaTerrainPlugin::new(), RapierPhysicsPlugin::<()>::default()))
+}
+
 pub fn crate_box() -> impl Bundle {
     (
         RigidBody::Dynamic,

@@ -3,7 +3,7 @@
 use bevy::ecs::system::RunSystemOnce;
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
-use bevy_nebula_terrain::nebula_terrain::Grid;
+use bevy_nebula_terrain::nebula_terrain::{Face, Grid, Material, MaterialShape, Materials};
 use bevy_nebula_terrain::prelude::*;
 use std::time::Duration;
 
@@ -16,6 +16,15 @@ pub struct Rig {
 
 pub fn grids() -> [Grid; 3] {
     [Grid::flat(1.0), Grid::planet(2000.0, 1.0), Planet::EARTH.grid(1.0)].map(Result::unwrap)
+}
+
+pub const SLAB: MaterialId = MaterialId(2);
+
+pub fn smooth_with_slabs(grid: Grid) -> Terrain {
+    let mut materials = Materials::default().smoothed();
+    let slab = Material { shape: MaterialShape::slab(Face::NegY), ..Material::default() };
+    materials.set(SLAB, slab).unwrap();
+    Terrain::builder(grid, Level).materials(materials).build()
 }
 
 pub fn earth() -> Grid {
@@ -106,7 +115,7 @@ impl Rig {
     }
 }
 
-/// Makes a test of each case for an engine, which is a module with `rig`, `crate_box` and `sleeps`.
+/// Makes a test of each case for an engine, which is a module with `rig`, `rig_on`, `crate_box` and `sleeps`.
 #[allow(unused_macros)]
 macro_rules! cases {
     () => {
@@ -122,6 +131,25 @@ macro_rules! cases {
                 assert!(!sleeps(&rig, near) && sleeps(&rig, far));
                 rig.run(200);
                 rig.assert_height(near, -3.6..-2.0);
+            }
+        }
+
+        #[test]
+        fn a_box_rests_on_smooth_ground_and_on_a_slab_and_follows_a_dig() {
+            for grid in grids() {
+                let mut rig = rig_on(smooth_with_slabs(grid));
+                let slab = rig.terrain().terrain().grid().to_grid(rig.point(20.0, 0.5)).cell();
+                let floor = bevy_nebula_terrain::nebula_terrain::RegionBounds::from_cell(slab)
+                    .grown(2)
+                    .with_layers(0..1);
+                rig.terrain().terrain().apply(&Edit::cells(floor, SLAB)).unwrap();
+                let [low, high] = [0.0, 20.0].map(|along| rig.spawn(along, 2.0, crate_box()));
+                rig.run(240);
+                rig.assert_height(low, 0.48..0.51);
+                rig.assert_height(high, 0.98..1.01);
+                rig.fill(0.0, 8.3, 9.0, MaterialId::AIR);
+                rig.run(200);
+                rig.assert_height(low, -0.22..-0.12);
             }
         }
 

@@ -25,17 +25,30 @@ impl Hills {
         if x.min(z) < 0 || x.max(z) >= self.side {
             return 0;
         }
-        let [x, z] = [x, z].map(|column| (column - self.start) as f32);
+        (self.exact_height(x as f32, z as f32) as i32).clamp(1, HIGHEST)
+    }
+
+    /// The same before it is rounded down, at any place. The middles of columns are at whole numbers.
+    pub fn exact_height(&self, x: f32, z: f32) -> f32 {
+        let [x, z] = [x, z].map(|column| column - self.start as f32);
         let add = |sum, ((length, amplitude), wave): ((f32, f32), u32)| {
             sum + amplitude * value_noise(x / length, z / length, self.seed.wrapping_add(wave))
         };
-        (WAVES.into_iter().zip(1..).fold(30.0, add) as i32).clamp(1, HIGHEST)
+        WAVES.into_iter().zip(1..).fold(30.0, add)
     }
 
     /// Every column, in metres, as a height map file would give them.
     pub fn height_map(&self, voxel_size: f64) -> HeightMap {
-        let samples =
-            (0..self.side).flat_map(|z| (0..self.side).map(move |x| self.height(x, z) as f32));
+        self.map_of(voxel_size, &|x, z| self.height(x, z) as f32)
+    }
+
+    /// The same with their exact heights.
+    pub fn exact_height_map(&self, voxel_size: f64) -> HeightMap {
+        self.map_of(voxel_size, &|x, z| self.exact_height(x as f32, z as f32))
+    }
+
+    fn map_of(&self, voxel_size: f64, height: &impl Fn(i32, i32) -> f32) -> HeightMap {
+        let samples = (0..self.side).flat_map(|z| (0..self.side).map(move |x| height(x, z)));
         let map = HeightMap::new(self.side as usize, self.side as usize, samples.collect());
         map.and_then(|map| map.with_scale(voxel_size, 0.0)).expect("the hills are a valid map")
     }

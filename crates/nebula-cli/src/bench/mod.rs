@@ -18,6 +18,7 @@ mod rollback;
 mod saves;
 mod scattered;
 mod scenes;
+mod smooth;
 mod stock;
 mod streaming;
 mod suites;

@@ -4,12 +4,14 @@ use super::patchwork::Patchwork;
 use super::peers::Peer;
 use super::race::{Row, microseconds};
 use super::scenes::BLOCKS;
+use super::smooth::{self, SmoothPeer};
 use anyhow::{Result, ensure};
 use fastrand::Rng;
 use nebula_physics::f32::rapier::control::KinematicCharacterController;
 use nebula_physics::f32::rapier::parry::query::ShapeCastOptions;
 use nebula_physics::f32::rapier::prelude::*;
 use nebula_physics::f32::{HybridOctreeCollider, WorldCollider};
+use nebula_voxel::Terrain;
 
 /// Queries in a turn, so that microseconds for a turn are nanoseconds for a query.
 const BATCH: usize = 1000;
@@ -30,22 +32,41 @@ pub struct Queries {
 
 impl Queries {
     pub fn new(scene: &str, seed: u32, only: &[String]) -> Result<Self> {
-        let names = Vec::from_iter(["hybrid"].into_iter().chain(Peer::USUAL.map(Peer::name)));
-        super::check_names(scene, only, &names)?;
         let terrain = BLOCKS.scene(seed).terrain();
-        let (mut world, mut ground) = (PhysicsWorld::new(), HybridOctreeCollider::new(&terrain));
+        let build = |index: usize| {
+            Peer::USUAL[index].colliders(&BLOCKS.hills(seed), terrain.grid(), Patchwork::Plain)
+        };
+        Self::against(scene, seed, only, &terrain, &Peer::USUAL.map(Peer::name), build)
+    }
+
+    /// The same on smooth hills.
+    pub fn smooth(scene: &str, seed: u32, only: &[String]) -> Result<Self> {
+        let terrain = smooth::scene(BLOCKS, seed).terrain();
+        let build =
+            |index: usize| SmoothPeer::ALL[index].colliders(&BLOCKS.hills(seed), terrain.grid());
+        Self::against(scene, seed, only, &terrain, &SmoothPeer::ALL.map(SmoothPeer::name), build)
+    }
+
+    /// `build` gives the colliders of each of `peers`, by its index.
+    fn against(
+        scene: &str,
+        seed: u32,
+        only: &[String],
+        terrain: &Terrain,
+        peers: &[&'static str],
+        build: impl Fn(usize) -> Vec<Collider>,
+    ) -> Result<Self> {
+        super::check_names(scene, only, &[&["hybrid"], peers].concat())?;
+        let (mut world, mut ground) = (PhysicsWorld::new(), HybridOctreeCollider::new(terrain));
         ground.init(&mut world)?;
         let mut lanes =
             vec![Lane { name: "hybrid", world, ground: Some(ground), times: Vec::new() }];
-        for peer in Peer::USUAL
-            .into_iter()
-            .filter(|peer| only.is_empty() || only.iter().any(|name| name == peer.name()))
-        {
-            let mut world = PhysicsWorld::new();
-            peer.colliders(&BLOCKS.hills(seed), terrain.grid(), Patchwork::Plain)
-                .into_iter()
-                .for_each(|collider| _ = world.colliders.insert(collider));
-            lanes.push(Lane { name: peer.name(), world, ground: None, times: Vec::new() });
+        for (index, &name) in peers.iter().enumerate() {
+            if only.is_empty() || only.iter().any(|wanted| wanted == name) {
+                let mut world = PhysicsWorld::new();
+                build(index).into_iter().for_each(|collider| _ = world.colliders.insert(collider));
+                lanes.push(Lane { name, world, ground: None, times: Vec::new() });
+            }
         }
         lanes.iter_mut().for_each(|lane| lane.world.step());
         Ok(Self { lanes, seed, rng: Rng::with_seed(seed.into()) })

@@ -7,7 +7,7 @@ use super::race::{Entrant, Role, Row, race};
 use super::scenes::{BLOCKS, COARSE, FINE, Layout};
 use super::{
     Arguments, Frictions, check_names, descent, digging, flight, late_join, memory, meshing, model,
-    patchwork, pile, planets, rollback, saves, scattered, streaming, threads,
+    patchwork, pile, planets, rollback, saves, scattered, smooth, streaming, threads,
 };
 use anyhow::{Result, bail};
 use clap::ValueEnum;
@@ -70,6 +70,20 @@ pub enum Suite {
     LateJoin,
     /// Taking and restoring a checkpoint of 20 and of 2,000 bodies, in memory and as bytes.
     Rollback,
+    /// `blocks` on smooth hills.
+    SmoothBlocks,
+    /// `fine` on smooth hills.
+    SmoothFine,
+    /// `planet` on smooth hills.
+    SmoothPlanet,
+    /// `rays` on smooth hills.
+    SmoothRays,
+    /// 200 ray-cast cars on smooth hills.
+    Cars,
+    /// A brush stroke of radius 4 and the next step.
+    Brush,
+    /// Meshing 32³ smooth cells, against the `fast-surface-nets` crate.
+    SmoothMeshing,
 }
 
 impl Suite {
@@ -94,12 +108,19 @@ impl Suite {
             Self::Pile => pile::entrants(seed, model.as_deref())?,
             Self::WorldSize => world_sizes(seed),
             Self::Planet => planets::entrants(seed),
+            Self::SmoothBlocks => smooth::bodies(BLOCKS, seed),
+            Self::SmoothFine => smooth::bodies(FINE, seed),
+            Self::SmoothPlanet => planets::smooth_entrants(seed),
+            Self::Cars => smooth::cars(seed),
+            Self::SmoothRays => return Queries::smooth(&scene, seed, only)?.rays(&scene),
             Self::Rays => return Queries::new(&scene, seed, only)?.rays(&scene),
             Self::Casts => return Queries::new(&scene, seed, only)?.casts(&scene),
             Self::Moves => return Queries::new(&scene, seed, only)?.moves(&scene),
             _ if !only.is_empty() => bail!("{scene} only runs whole"),
             Self::Frictions => return Ok(race(&scene, &friction_costs(seed))),
             Self::Memory => return memory::rows(seed),
+            Self::Brush => return smooth::brush_rows(&scene, seed),
+            Self::SmoothMeshing => return smooth::meshing_rows(&scene, seed),
             Self::Meshing => return meshing::rows(&scene, seed),
             Self::Streaming => return streaming::rows(&scene, seed),
             Self::Saves => return saves::rows(&scene, seed),
@@ -115,6 +136,9 @@ impl Suite {
         check_names(&scene, only, &names)?;
         entrants.retain(|entrant| only.is_empty() || only.contains(&entrant.name));
         let mut rows = Vec::new();
+        // The peers for smooth ground have one friction.
+        let is_smooth = entrants.iter().any(|entrant| entrant.scene.materials.has_smooth());
+        let frictions = if is_smooth { Some(Frictions::One) } else { frictions };
         if frictions != Some(Frictions::Mixed) {
             rows.extend(race(&scene, &entrants));
         }

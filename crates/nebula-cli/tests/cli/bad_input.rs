@@ -34,7 +34,7 @@ fn a_bad_scene_gets_the_file_the_place_and_the_cause() {
         ),
         ("[[material]]\nid = 1\nfriction = -1", "scene.toml:3: the number must not be negative"),
         ("[[material]]\nid = 1\ncolor = 'red'", "color \"red\" is not \"#rrggbb\""),
-        ("[[edit]]\nmaterial = 1", "give exactly one of `box`, `sphere` and `capsule`"),
+        ("[[edit]]\nmaterial = 1", "give exactly one of `box`, `sphere`, `capsule` and `brush`"),
         ("[[edit]]\nmaterial = 70000", "scene.toml:2: invalid value"),
         (
             "\n\n[[edit]]\nmaterial = 1\nsphere = { center = [0, 0, 0], radius = -2 }",

@@ -10,4 +10,5 @@ mod program;
 mod resting;
 mod run;
 mod saves;
+mod smooth;
 mod vehicles;

@@ -117,12 +117,10 @@ impl Renderer {
             })
         });
         self.bodies.retain(|_, (shape, _)| Arc::strong_count(&shape.0) > 1);
-        for (_, collider) in
-            game.world().colliders.iter().filter(|(_, collider)| collider.parent().is_some())
-        {
-            self.bodies.entry(address(collider.shared_shape())).or_insert_with(|| {
-                (collider.shared_shape().clone(), self.gpu.upload(&bodies::mesh(collider.shape())))
-            });
+        for (_, shape, _) in game.shapes() {
+            self.bodies
+                .entry(address(&shape))
+                .or_insert_with(|| (shape.clone(), self.gpu.upload(&bodies::mesh(&*shape))));
         }
     }
 
@@ -136,16 +134,12 @@ impl Renderer {
                 rotation: rotation.as_quat().into(),
                 tint: [r, g, b, tint],
             };
-        for (handle, collider) in game.world().colliders.iter().filter(|(_, collider)| {
-            collider.parent().is_some() && collider.parent() != game.own_body()
-        }) {
-            let (place, color) = (
-                game.stepper().to_world(collider.translation()),
-                COLORS[handle.into_raw_parts().0 as usize % COLORS.len()],
-            );
+        for (pose, shape, number) in game.shapes() {
+            let (place, color) =
+                (game.stepper().to_world(pose.translation), COLORS[number % COLORS.len()]);
             draws.add(
-                instance(place, collider.rotation(), 0.0, color, 1.0),
-                self.bodies[&address(collider.shared_shape())].1.as_ref(),
+                instance(place, pose.rotation, 0.0, color, 1.0),
+                self.bodies[&address(&shape)].1.as_ref(),
                 None,
             );
         }

@@ -31,7 +31,8 @@ fn place(
     let offset = offset_and_blockiness.xyz + turned(rotation, position);
     let color = mix(palette[uv_and_material >> 16u].rgb, tint.rgb, tint.a);
     let uv = vec2f(f32(uv_and_material & 255u), f32((uv_and_material >> 8u) & 255u));
-    let style = vec2f(offset_and_blockiness.w, tint.a);
+    // Smooth ground has no texture coordinates, and no grain.
+    let style = vec2f(offset_and_blockiness.w * f32(any(uv != vec2f(0.0))), tint.a);
     return Surface(project(offset), offset, turned(rotation, normal_and_light.xyz), vec4f(color, normal_and_light.w), uv, style);
 }
 

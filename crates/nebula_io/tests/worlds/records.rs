@@ -74,7 +74,11 @@ fn densities_are_saved() {
     let terrain = level();
     let region = RegionBounds::new([-20, -3, 10], [5, 2, 19]);
     let value = |cell: Cell| {
-        (cell, MaterialId(cell.0.y.max(0) as u16), Density((cell.0.x * cell.0.z) as i8))
+        (
+            cell,
+            MaterialId(cell.0.y.max(0) as u16),
+            Density::new(f64::from(cell.0.x * cell.0.z) / 97.0).unwrap(),
+        )
     };
     terrain.apply_patch(&Patch::from_cells(region.cells().map(value)).unwrap()).unwrap();
     save(&path, &terrain);

@@ -4,20 +4,27 @@
 //! level without a crack, and its meshes depend on nothing but the terrain.
 
 mod blocks;
+mod lattice;
 mod quads;
 mod relief;
 mod shapes;
+mod smooth;
 
 pub use quads::{Quad, QuadMerger};
 
 use crate::ChunkMesh;
 use crate::mesh::Draft;
 use nebula_cubesphere::ChunkAddress;
-use nebula_voxel::{CellBlock, Grid, Layer, RegionBounds, Snapshot, query};
+use nebula_voxel::smooth::Net;
+use nebula_voxel::{CellBlock, Grid, Layer, Materials, RegionBounds, Snapshot, query};
 use std::ops::Range;
 
 /// From this level on, ground whose source has a relief is drawn as that, and not as blocks.
 const FIRST_RELIEF_LEVEL: u8 = 2;
+
+/// The same where there is smooth ground, whose caves show for one more level. A chunk with an edit as large as its
+/// cells is never drawn as relief there.
+const FIRST_SMOOTH_RELIEF_LEVEL: u8 = 3;
 
 /// How far, in a chunk's own cells, a neighbour one level off can stray from its surface.
 const MARGIN: i32 = 4;
@@ -30,6 +37,7 @@ const MAX_SAG: f64 = 2e-4;
 pub struct Mesher {
     block: CellBlock,
     merger: QuadMerger,
+    net: Net,
     draft: Draft,
 }
 
@@ -57,7 +65,20 @@ impl ChunkExtent {
         layer >> (self.level + 5)
     }
 
-    fn slabs(&self) -> Range<i32> {
+    fn suits_relief(&self, terrain: &Snapshot) -> bool {
+        if self.may_change_form(terrain.materials()) {
+            !query::shows_edits(terrain, &self.cells, self.level)
+        } else {
+            self.level >= FIRST_RELIEF_LEVEL && !terrain.materials().has_smooth()
+        }
+    }
+
+    /// Whether an edit can change it from relief to slabs, or back.
+    pub fn may_change_form(&self, materials: &Materials) -> bool {
+        materials.has_smooth() && self.level >= FIRST_SMOOTH_RELIEF_LEVEL
+    }
+
+    pub fn slabs(&self) -> Range<i32> {
         self.slab_of(self.cells.min.0.y)..self.slab_of(self.cells.max.0.y - 1) + 1
     }
 
@@ -86,8 +107,7 @@ impl Mesher {
         wanted: Range<i32>,
     ) -> Vec<ChunkMesh> {
         let Some(extent) = ChunkExtent::new(terrain.grid(), address) else { return Vec::new() };
-        let relief =
-            (extent.level >= FIRST_RELIEF_LEVEL).then(|| terrain.relief(extent.level)).flatten();
+        let relief = extent.suits_relief(terrain).then(|| terrain.relief(extent.level)).flatten();
         let layer = if relief.is_some() { Layer::Built } else { Layer::All };
         let mut meshes = Vec::from_iter(relief.and_then(|(region, columns)| {
             relief::mesh(terrain, &extent, &region, columns, &mut self.draft)
@@ -117,8 +137,7 @@ impl Mesher {
                 let middle = slabs.start + slabs.len() as i32 / 2;
                 pending.extend([middle..slabs.end, slabs.start..middle]);
             } else {
-                query::read_block(terrain, layers.min, extent.level, layer, &mut self.block);
-                meshes.extend(blocks::mesh(terrain, &extent, slabs.start, self));
+                meshes.extend(blocks::mesh(terrain, &extent, slabs.start, layer, self));
             }
         }
         meshes

@@ -75,7 +75,7 @@ impl QuadMerger {
         if block.filled != block.solid {
             self.exposed::<false>(
                 block,
-                |y, z| block.filled[y][z] & !block.solid[y][z],
+                |y, z| block.filled[y][z] & !(block.solid[y][z] | block.smooth[y][z]),
                 &block.filled,
                 widest,
             );

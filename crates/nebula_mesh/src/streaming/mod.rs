@@ -179,13 +179,14 @@ impl Streamer {
         if !self.repairs.is_empty() || self.terrain.revision() == self.snapshot.revision() {
             return;
         }
-        let (grid, changes) = (self.terrain.grid(), self.terrain.catch_up(&mut self.snapshot));
-        self.requests.cancel(|address| repair::stale_slabs(grid, address, &changes).is_some());
+        let changes = self.terrain.catch_up(&mut self.snapshot);
+        self.requests
+            .cancel(|address| repair::stale_slabs(&self.terrain, address, &changes).is_some());
         self.is_settled = false;
         if self.shown.is_empty() {
             return;
         }
-        self.repairs = repair::stale_leaves(grid, &self.shown.forest, &changes);
+        self.repairs = repair::stale_leaves(&self.terrain, &self.shown.forest, &changes);
         if self.repairs.iter().map(|(_, slabs)| slabs.len()).sum::<usize>() <= MAX_PROMPT_SLABS {
             for (address, slabs) in std::mem::take(&mut self.repairs) {
                 let meshes = self.mesher.mesh_slabs(&self.snapshot, address, slabs.clone());

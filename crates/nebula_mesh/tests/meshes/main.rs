@@ -3,4 +3,5 @@
 mod chunks;
 mod quads;
 mod screen;
+mod smooth;
 mod streaming;

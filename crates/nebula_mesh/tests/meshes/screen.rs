@@ -9,6 +9,10 @@ use std::collections::BTreeMap;
 pub const AIR: MaterialId = MaterialId::AIR;
 pub const ROCK: MaterialId = MaterialId::ROCK;
 
+/// A corner of a wall may fold through smooth ground by this many of its cells. A renderer culls it, and shows the ground
+/// just behind.
+pub const FOLD: f64 = 0.05;
+
 pub fn vector(rng: &mut Rng) -> DVec3 {
     [(); 3].map(|()| rng.f64() * 2.0 - 1.0).into()
 }
@@ -111,6 +115,14 @@ impl Screen {
         self.hits(from, way, |chunk| &chunk.ground).into_iter().next()
     }
 
+    /// As [`Self::first`], but a front face that is within `fold` metres behind that comes before it.
+    pub fn seen(&self, from: WorldPoint, way: DVec3, fold: f64) -> Option<Hit> {
+        let hits = self.hits(from, way, |chunk| &chunk.ground);
+        let front =
+            hits.iter().position(|hit| hit.is_front && hit.distance < hits[0].distance + fold);
+        hits.into_iter().nth(front.unwrap_or(0))
+    }
+
     /// Aims rays from the sky at the borders of chunks, where the ground is. Through a crack one would meet
     /// a back face first, or nothing.
     pub fn check_closed(&self, terrain: &Terrain, rng: &mut Rng, rays: usize) {
@@ -135,12 +147,14 @@ impl Screen {
             let target = grid.to_world(place) + vector(rng) * size * grid.voxel_size();
             let way =
                 (vector(rng).reject_from(grid.up(target)) * 2.0 - grid.up(target)).normalize();
-            let hit = self.first(target - way * (2e4 + 40.0 * size * grid.voxel_size()), way);
+            let from = target - way * (2e4 + 40.0 * size * grid.voxel_size());
+            let fold = if terrain.snapshot().materials().has_smooth() { FOLD } else { 0.0 };
+            let hit = self.seen(from, way, fold * size * grid.voxel_size());
             let is_inland = grid.is_planet() || extent.size().x > 1 << 24 && size < 1e4;
             let is_over_ground = is_inland
                 && grid.radius().is_none_or(|radius| target.0.cross(way).length() < 0.6 * radius);
             assert!(
-                hit.as_ref().map_or(!is_over_ground, |hit| hit.is_front),
+                hit.map_or(!is_over_ground, |hit| hit.is_front),
                 "{:?}: a crack at {target:?} along {way}",
                 chunk.key
             );

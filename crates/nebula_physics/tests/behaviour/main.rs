@@ -3,6 +3,7 @@
 #![allow(clippy::duplicate_mod)]
 
 mod site;
+mod smooth_ground;
 
 #[cfg(feature = "f32")]
 #[path = "cases"]

@@ -4,7 +4,7 @@ use super::Cause;
 use super::place::{Ground, Place};
 use super::values::{List, Number, Triple, exactly_one};
 use crate::{Camera, Push, Ray, TimedEdit};
-use nebula_voxel::{Edit, MaterialId};
+use nebula_voxel::{Brush, BrushTool, Edit, MaterialId};
 use serde::Deserialize;
 
 /// Pixels on a side of a picture.
@@ -19,7 +19,57 @@ pub(super) struct EditTable {
     cuboid: Option<BoxTable>,
     sphere: Option<SphereTable>,
     capsule: Option<CapsuleTable>,
-    material: u16,
+    brush: Option<BrushTable>,
+    material: Option<u16>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct BrushTable {
+    tool: ToolName,
+    center: Place,
+    radius: Number,
+    strength: Option<Number>,
+    falloff: Option<Number>,
+    normal: Option<Triple>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum ToolName {
+    Add,
+    Remove,
+    Smooth,
+    Flatten,
+    Paint,
+}
+
+impl BrushTable {
+    fn brush(&self, ground: &Ground, material: Option<MaterialId>) -> Result<Edit, Cause> {
+        let center = ground.locate(self.center)?;
+        let tool = match (self.tool, material, self.normal) {
+            (ToolName::Flatten, None, normal) => BrushTool::Flatten {
+                point: center,
+                normal: normal.map_or(ground.grid().up(center), |normal| normal.0),
+            },
+            (_, _, Some(_)) if !matches!(self.tool, ToolName::Flatten) => {
+                return Err("`normal` is only for flattening".into());
+            }
+            (ToolName::Add, Some(material), _) => BrushTool::Add(material),
+            (ToolName::Paint, Some(material), _) => BrushTool::Paint(material),
+            (ToolName::Remove, None, _) => BrushTool::Remove,
+            (ToolName::Smooth, None, _) => BrushTool::Smooth,
+            _ => {
+                return Err(
+                    "a brush takes a `material` to add or to paint, and otherwise none".into()
+                );
+            }
+        };
+        let usual = Brush::new(tool, center, self.radius.0);
+        let strength = self.strength.map_or(usual.strength, |share| share.0);
+        let falloff = self.falloff.map_or(usual.falloff, |share| share.0);
+        Ok(Brush { strength, falloff, ..usual }.into())
+    }
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -45,8 +95,16 @@ struct CapsuleTable {
 }
 
 impl EditTable {
+    pub fn material(&self) -> Option<MaterialId> {
+        self.material.map(MaterialId)
+    }
+
     pub fn edit(&self, ground: &Ground) -> Result<TimedEdit, Cause> {
-        let material = MaterialId(self.material);
+        let brush = self.brush.map(|table| table.brush(ground, self.material())).transpose()?;
+        let material = self
+            .material()
+            .or(brush.as_ref().map(|_| MaterialId::AIR))
+            .ok_or("missing field `material`")?;
         let cuboid = self.cuboid.map(|shape| Edit::cuboid(shape.min.0, shape.max.0, material));
         let sphere = self.sphere.map(|shape| {
             ground.locate(shape.center).map(|center| Edit::sphere(center, shape.radius.0, material))
@@ -60,10 +118,10 @@ impl EditTable {
             ))
         });
         let edit = exactly_one(
-            "`box`, `sphere` and `capsule`",
-            [cuboid, sphere.transpose()?, capsule.transpose()?],
+            "`box`, `sphere`, `capsule` and `brush`",
+            [cuboid, sphere.transpose()?, capsule.transpose()?, brush],
         )?;
-        edit.check(ground.grid())?;
+        edit.check_for(&ground.terrain().view())?;
         Ok(TimedEdit { step: self.step, edit })
     }
 }

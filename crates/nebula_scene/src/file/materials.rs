@@ -4,6 +4,7 @@ use super::Cause;
 use super::values::{Amount, List};
 use nebula_voxel::{Face, Material, MaterialId, MaterialShape, Materials};
 use serde::Deserialize;
+use std::collections::BTreeSet;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -22,6 +23,7 @@ pub(super) struct MaterialTable {
 #[serde(rename_all = "lowercase")]
 enum ShapeName {
     Cube,
+    Smooth,
     Slab,
     Stairs,
     Ramp,
@@ -63,6 +65,42 @@ impl Color {
     }
 }
 
+/// `surface` in `[world]`.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Surface {
+    Blocks,
+    Smooth,
+}
+
+impl Surface {
+    /// Gives its shape to each solid material that has none of its own: the source's, rock, and those that edits use.
+    pub fn apply<'a>(
+        self,
+        materials: &mut Materials,
+        tables: impl Iterator<Item = &'a MaterialTable>,
+        used: impl Iterator<Item = MaterialId>,
+    ) -> Result<(), Cause> {
+        let shape = match self {
+            Self::Blocks => MaterialShape::CUBE,
+            Self::Smooth => MaterialShape::SMOOTH,
+        };
+        let mut ids = BTreeSet::from_iter(
+            materials.iter().map(|(id, _)| id).chain(used).chain([MaterialId::ROCK]),
+        );
+        for table in tables.filter(|table| table.shape.is_some()) {
+            ids.remove(&MaterialId(table.id));
+        }
+        for id in ids {
+            let old = materials.get(id);
+            if old.solid && old.shape.parts().is_empty() && old.shape != shape {
+                materials.set(id, Material { shape: shape.clone(), ..old.clone() })?;
+            }
+        }
+        Ok(())
+    }
+}
+
 impl MaterialTable {
     fn shape(&self) -> Result<Option<MaterialShape>, Cause> {
         let facing = match self.facing {
@@ -75,6 +113,7 @@ impl MaterialTable {
             None if self.facing.is_some() => return Err("facing needs a shape to turn".into()),
             None => return Ok(None),
             Some(ShapeName::Cube) => MaterialShape::CUBE,
+            Some(ShapeName::Smooth) => MaterialShape::SMOOTH,
             Some(ShapeName::Slab) => MaterialShape::slab(Face::NegY),
             Some(ShapeName::Stairs) => MaterialShape::stairs(Face::NegY, facing)?,
             Some(ShapeName::Ramp) => MaterialShape::ramp(Face::NegY, facing)?,

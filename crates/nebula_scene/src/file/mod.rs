@@ -153,6 +153,17 @@ impl SceneFile {
             scene.physics.gravity = world_gravity;
         }
         each("material", &self.material, |table| table.apply(&mut scene.materials))?;
+        if let Some(surface) = self.world.surface {
+            let used = self.edit.iter().filter_map(|table| table.get_ref().material());
+            within(
+                "world",
+                surface.apply(
+                    &mut scene.materials,
+                    self.material.iter().map(Spanned::get_ref),
+                    used,
+                ),
+            )?;
+        }
         let unedited = Ground::new(&scene);
         scene.edits = each("edit", &self.edit, |table| table.edit(&unedited))?;
         scene.edits.sort_by_key(|edit| edit.step);

@@ -77,7 +77,7 @@ impl<'a> Ground<'a> {
         &self.scene.grid
     }
 
-    fn terrain(&self) -> &Terrain {
+    pub fn terrain(&self) -> &Terrain {
         self.terrain.get_or_init(|| {
             let terrain = self.scene.terrain();
             self.scene.apply_edits(&terrain, 0, 0);

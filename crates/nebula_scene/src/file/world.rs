@@ -2,6 +2,7 @@
 
 use super::Cause;
 use super::loading::Files;
+use super::materials::Surface;
 use super::values::{Number, Triple};
 use crate::Scene;
 use nebula_io::{Encoding, Import, LoadOptions, WorldFile};
@@ -17,6 +18,7 @@ pub(super) struct WorldTable {
     radius: Option<Number>,
     voxel_size: Option<Number>,
     origin: Option<Triple>,
+    pub surface: Option<Surface>,
     #[serde(default)]
     source: SourceTable,
 }

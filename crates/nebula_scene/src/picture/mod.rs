@@ -4,7 +4,9 @@ mod shade;
 mod view;
 
 use crate::Scene;
-use nebula_voxel::{DVec3, Edit, Material, MaterialId, Terrain, WorldBox, WorldPoint};
+use nebula_voxel::{
+    DVec3, Edit, Material, MaterialId, MaterialShape, Terrain, WorldBox, WorldPoint,
+};
 use rayon::prelude::*;
 use shade::Shader;
 use view::View;
@@ -82,7 +84,7 @@ fn visible_terrain(scene: &Scene, terrain: &Terrain, edits_done: usize) -> Terra
     for (id, material) in unseen {
         opaque
             .materials
-            .set(id, Material { solid: true, ..material.clone() })
+            .set(id, Material { solid: true, shape: MaterialShape::CUBE, ..material.clone() })
             .expect("it was valid before");
     }
     opaque.edits.truncate(edits_done);

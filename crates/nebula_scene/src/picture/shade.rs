@@ -79,6 +79,9 @@ impl<'a> Shader<'a> {
     fn ground_color(&self, hit: &RayHit, direction: DVec3) -> DVec3 {
         let material = self.visible.materials().get(hit.material);
         let color = to_linear(material.color);
+        if material.is_smooth() {
+            return color;
+        }
         if self.solid.materials().get(hit.material).solid {
             // A slight difference between neighbours shows the blocks on level ground.
             let speckle = hit.cell.0.wrapping_mul(IVec3::new(73_856_093, 19_349_663, 83_492_791));

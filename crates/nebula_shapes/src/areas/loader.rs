@@ -190,7 +190,8 @@ impl AreaLoader {
             .areas
             .entry(id)
             .or_insert_with(|| Members { area: Arc::new(Area::new(id)), pieces: Vec::new() });
-        members.area.grow_to(terrain.grid().bounding_box(&members.bounds_with(piece)));
+        let reach = super::reach_of_cells(terrain.grid(), terrain.materials());
+        members.area.grow_to(terrain.grid().bounding_box(&members.bounds_with(piece)).grown(reach));
         members.pieces.push(piece.bounds);
         changes.push(match owner {
             Some(_) => AreaChange::Grown(id),

@@ -14,7 +14,7 @@ pub use loader::{AreaChange, AreaLoader};
 pub use map::AreaMap;
 pub(crate) use map::{OwnCells, Share};
 
-use nebula_voxel::WorldBox;
+use nebula_voxel::{Grid, Materials, WorldBox};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, PoisonError};
 
@@ -68,4 +68,10 @@ impl Area {
         *self.bounds.lock().unwrap_or_else(PoisonError::into_inner) = bounds;
         self.version.fetch_add(1, Ordering::Relaxed);
     }
+}
+
+/// How far, in metres, the ground that belongs to a cell can lie outside it.
+pub(crate) fn reach_of_cells(grid: &Grid, materials: &Materials) -> f64 {
+    // Smooth ground goes on into the next cell, which on a planet may be 1.4 voxels wide.
+    if materials.has_smooth() { 1.5 * grid.voxel_size() } else { 0.0 }
 }

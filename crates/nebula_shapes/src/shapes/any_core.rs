@@ -6,9 +6,13 @@ use super::parry::shape::{
 };
 use super::part::{Core, Form, MAX_CORNERS, Outline, Part};
 use super::placement::Placement;
+use crate::gjk::{self, Vertex};
 use nebula_voxel::convex::OrientedBox;
 use nebula_voxel::{DVec3, WorldBox};
 use std::sync::Arc;
+
+/// In metres. Within this, f32 rounds a point by a few micrometres.
+const CLOSED_FORM_REACH: f64 = 64.0;
 
 pub(super) type AnyPart<'a> = Part<AnyCore<'a>>;
 
@@ -101,6 +105,32 @@ impl AnyCore<'_> {
             &self.placement,
             -direction,
         )
+    }
+
+    /// Its point that is nearest to `point`. `middle` is a point near its own middle.
+    pub fn closest_point(&self, point: DVec3, middle: DVec3) -> DVec3 {
+        let round: Option<&dyn Shape> = match self.shape.get().as_typed_shape() {
+            TypedShape::Cylinder(cylinder) => Some(cylinder),
+            TypedShape::Cone(cone) => Some(cone),
+            TypedShape::RoundCylinder(rounded) => Some(&rounded.inner_shape),
+            TypedShape::RoundCone(rounded) => Some(&rounded.inner_shape),
+            _ => None,
+        };
+        let local = self.placement.local_point(point);
+        // GJK is slow to close in on a curve. Parry has closed forms, but at its precision, which will not do from afar.
+        if let Some(round) = round.filter(|_| local.length() < CLOSED_FORM_REACH) {
+            let projection = round.project_local_point(narrow(local), true);
+            return if projection.is_inside {
+                point
+            } else {
+                self.placement.point(wide(projection.point))
+            };
+        }
+        let lowest = |direction| {
+            let own = self.lowest_point(direction);
+            Vertex { point: own, offset: own - point }
+        };
+        gjk::closest(lowest, middle - point, 0.0).map_or(point, |vertex| vertex.point)
     }
 
     /// The nearest point of the shape's surface, rounding included, and whether `point` is inside.

@@ -1,14 +1,14 @@
 //! Any Parry shape, placed in the world, as convex parts.
 
 use super::any_core::{AnyPart, Held};
-use super::convert::{narrow, narrow_box, wide, wide_box};
+use super::convert::{narrow, narrow_box, wide, wide_box, wide_real};
 use super::parry::bounding_volume::Aabb;
 use super::parry::shape::{Cuboid, Shape, TypedShape};
 use super::part::Part;
 use super::placement::Placement;
 use super::separation::Need;
 use super::tolerance::FLUSH;
-use nebula_voxel::convex::{Block, Convex, Intruder, OrientedBox, Overlap};
+use nebula_voxel::convex::{Block, Convex, Intruder, OrientedBox, Overlap, Solid};
 use nebula_voxel::{DVec3, WorldBox};
 
 pub(super) struct Body<'a> {
@@ -60,16 +60,15 @@ impl<'a> Body<'a> {
         Part::cuboid(&Cuboid::new(narrow(own.size() / 2.0)), &placement)
     }
 
-    /// A lower bound on its distance to a box, which may be rough once it is over `limit`.
-    pub fn gap_to(&self, bounds: &WorldBox, limit: f64) -> f64 {
-        let apart = self.bounds.distance(bounds);
-        let near = bounds.intersection(&self.bounds.grown(limit + FLUSH));
-        let gap = match (&self.convex, near.filter(|_| apart <= limit)) {
-            (_, None) => return apart,
-            (Some(part), Some(near)) => part.separation(&near, limit, Need::Bound).gap,
-            (None, Some(near)) => self.own_box().separation(&near, limit, Need::Bound).gap,
-        };
-        gap.max(apart)
+    /// The same body after a further move.
+    pub fn moved(&self, motion: &Placement) -> Self {
+        Self::within(self.shape, motion.after(&self.placement), self.own_bounds)
+            .expect("it has the same parts")
+    }
+
+    /// Half its width where it is narrowest.
+    pub fn thickness(&self) -> f64 {
+        wide_real(self.shape.ccd_thickness())
     }
 
     /// Gives each part that may touch `within`, with Parry's id for it.
@@ -149,6 +148,21 @@ fn decompose<'a>(
 impl Intruder for Body<'_> {
     fn bounds(&self) -> WorldBox {
         self.bounds
+    }
+
+    fn gap_to(&self, bounds: &WorldBox, limit: f64) -> f64 {
+        let apart = self.bounds.distance(bounds);
+        let near = bounds.intersection(&self.bounds.grown(limit + FLUSH));
+        let gap = match (&self.convex, near.filter(|_| apart <= limit)) {
+            (_, None) => return apart,
+            (Some(part), Some(near)) => part.separation(&near, limit, Need::Bound).gap,
+            (None, Some(near)) => self.own_box().separation(&near, limit, Need::Bound).gap,
+        };
+        gap.max(apart)
+    }
+
+    fn visit_solids(&self, within: &WorldBox, visit: &mut dyn FnMut(u32, &dyn Solid)) {
+        self.visit_parts(within, |id, part| visit(id, part));
     }
 
     fn overlap(&self, push: DVec3, blocks: &[impl Block], slop: f64) -> Option<Overlap> {

@@ -3,11 +3,11 @@
 use super::any_core::AnyPart;
 use super::body::Body;
 use super::clip::clip;
+use super::motion::{Hit, Motion, Stop};
 use super::parry::query::ShapeCastStatus;
-use super::part::{Core, Part};
-use super::placement::Placement;
-use super::proximity::{Nearest, nearest};
+use super::proximity::{Nearest, nearest_block};
 use super::separation::Need;
+use super::smooth_cast;
 use super::tolerance::{FLUSH, SLOP, STRAIGHT_HIT, TURNING_HIT};
 use nebula_voxel::convex::{Block, Separation};
 use nebula_voxel::{DVec3, Face, Phase, Snapshot, WorldBox};
@@ -19,61 +19,25 @@ const MAX_ADVANCES: usize = 256;
 const STRETCH: f64 = 6.0;
 const MAX_STRETCHES: u32 = 10;
 
-/// How a body moves through the terrain's space, from time 0.
-pub(super) struct Motion<'a> {
-    /// Takes the body from where it starts to where it is at a time.
-    pub at: &'a dyn Fn(f64) -> Placement,
-    pub duration: f64,
-    /// Where the point that it turns about starts.
-    pub pivot: DVec3,
-    pub velocity: DVec3,
-    pub spin: DVec3,
-    /// A bound on any speed that `velocity` and `spin` leave out.
-    pub drift: f64,
-}
-
-/// What counts as a hit.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Stop {
-    /// Being within this distance, at the start too.
-    Within(f64),
-    /// Being within this distance and coming closer.
-    Approaching(f64),
-    /// A blow that contacts would not handle: for CCD, which must let bodies slide and roll.
-    Impact,
-}
-
-pub(super) struct Hit {
-    pub time: f64,
-    pub nearest: Nearest,
-    pub status: ShapeCastStatus,
-}
-
-impl Motion<'_> {
-    fn turns(&self) -> bool {
-        self.spin != DVec3::ZERO || self.drift > 0.0
-    }
-
-    /// A bound on how far a part's core reaches from the axis that it turns about.
-    fn arm(&self, part: &Part<impl Core>) -> f64 {
-        let Some(axis) = self.spin.try_normalize() else { return 0.0 };
-        let (u, v) = axis.any_orthonormal_pair();
-        let extent = |side: DVec3| {
-            let ends =
-                [side, -side].map(|direction| part.lowest_core_point(direction) - self.pivot);
-            ends[0].dot(side).abs().max(ends[1].dot(side).abs())
-        };
-        let (along_u, along_v) = (extent(u), extent(v));
-        (along_u * along_u + along_v * along_v).sqrt().min(part.reach_from(self.pivot))
-    }
-
-    /// How far a point `reach` from the axis can stray from a straight line.
-    fn stray(&self, reach: f64) -> f64 {
-        (self.spin.length() * self.duration).min(2.0) * reach + self.drift * self.duration
-    }
-}
-
 pub(super) fn cast<B: Block>(
+    terrain: &Snapshot,
+    body: &Body,
+    motion: &Motion,
+    stop: Stop,
+) -> Option<Hit> {
+    let smooth = terrain
+        .materials()
+        .has_smooth()
+        .then(|| smooth_cast::cast(terrain, body, motion, stop))
+        .flatten();
+    let Some(smooth) = smooth else { return cast_at_blocks::<B>(terrain, body, motion, stop) };
+    // CCD judges a graze by the whole motion.
+    let duration = if stop == Stop::Impact { motion.duration } else { smooth.time };
+    let block = cast_at_blocks::<B>(terrain, body, &Motion { duration, ..*motion }, stop);
+    block.filter(|block| block.precedes(&smooth)).or(Some(smooth))
+}
+
+fn cast_at_blocks<B: Block>(
     terrain: &Snapshot,
     body: &Body,
     motion: &Motion,
@@ -84,7 +48,7 @@ pub(super) fn cast<B: Block>(
         return Some(hit);
     }
     // A ball that rolls fast rides several millimetres deep, and must not be stopped by the next block of its floor.
-    match nearest::<B>(terrain, body, 0.0).map(|start| -start.gap) {
+    match nearest_block::<B>(terrain, body, 0.0).map(|start| -start.gap) {
         Some(sunk) if sunk > FLUSH => first_hit::<B>(terrain, body, motion, stop, sunk),
         _ => Some(hit),
     }
@@ -101,12 +65,8 @@ fn first_hit<B: Block>(
         let status = ShapeCastStatus::PenetratingOrWithinTargetDist;
         return matches!(stop, Stop::Within(_)).then_some(Hit { time: 0.0, nearest, status });
     }
-    let reach = match &body.convex {
-        Some(part) => motion.arm(part),
-        None => motion.arm(&body.own_box()),
-    };
-    let margin = motion.stray(reach)
-        + if let Stop::Within(gap) | Stop::Approaching(gap) = stop { gap } else { 0.0 };
+    let reach = motion.arm_of(body);
+    let margin = motion.stray(reach) + stop.distance();
     let (start, travel) = (body.bounds.grown(margin), motion.velocity * motion.duration);
     let entry = |bounds: &WorldBox| bounds.time_of_entry(&start, motion.velocity);
     let mut first = None::<Hit>;

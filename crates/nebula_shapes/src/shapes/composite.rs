@@ -153,10 +153,15 @@ impl TypedCompositeShape for VoxelTerrainCollider {
         part: u32,
         mut f: impl FnMut(Option<&Pose>, &Triangle, Option<&EdgeNormals>) -> T,
     ) -> Option<T> {
-        let MergedFace { is_edge: [a, b, c, d], face, .. } = *self.face(part)?;
-        let curvature = if face == Face::PosY { self.curvature } else { 0.0 };
+        let whole = self.face(part)?;
+        let MergedFace { is_edge: [a, b, c, d], face, .. } = *whole;
+        let triangle = self.mesh.triangle(part);
+        let on_sphere = || {
+            if face == Face::PosY { triangle.a.distance(triangle.c) * self.curvature } else { 0.0 }
+        };
+        let ridge = whole.lean().map_or_else(on_sphere, narrow_real);
         let is_edge = if part.is_multiple_of(2) { [a, b, c, d] } else { [c, d, a, b] };
-        let normals = EdgeNormals { triangle: self.mesh.triangle(part), is_edge, curvature };
+        let normals = EdgeNormals { triangle, is_edge, ridge };
         Some(f(None, &normals.triangle, Some(&normals)))
     }
 

@@ -10,6 +10,7 @@ use super::parry::shape::TypedShape;
 use super::part::{Core, Form, Part};
 use super::seams::push_out_of_seams;
 use super::separation::Need;
+use super::smooth_contacts::{FieldTouches, add_touches};
 use super::touch::{Touch, add_points, sort_by_depth};
 use crate::areas::Share;
 use nebula_voxel::convex::{Block, Convex, Plane};
@@ -89,7 +90,11 @@ impl<B: Block> ContactState<B> {
                 }
             }
         }
-        self.resolve(input, reading, &mut touches, |_| (0, part), contacts);
+        let mut on_smooth = FieldTouches::new();
+        if let Some(smooth) = &self.neighbourhood.smooth {
+            smooth.touch_convex(input, part, &mut on_smooth);
+        }
+        self.resolve(input, reading, &mut touches, &mut on_smooth, |_| (0, part), contacts);
     }
 
     #[inline(never)]
@@ -127,10 +132,15 @@ impl<B: Block> ContactState<B> {
                 }
             });
         }
+        let mut on_smooth = FieldTouches::new();
+        if let Some(smooth) = &self.neighbourhood.smooth {
+            smooth.touch_any(input, &mut on_smooth);
+        }
         self.resolve(
             input,
             reading,
             &mut touches,
+            &mut on_smooth,
             |index| (parts[index].0, &parts[index].1),
             contacts,
         );
@@ -154,6 +164,7 @@ impl<B: Block> ContactState<B> {
         input: &ContactInput,
         reading: Reading,
         touches: &mut [Touch],
+        on_smooth: &mut FieldTouches,
         part_of: impl Fn(usize) -> (u32, &'a Part<C>),
         contacts: &mut impl Contacts,
     ) {
@@ -168,24 +179,35 @@ impl<B: Block> ContactState<B> {
         sort_by_depth(touches, |touch| {
             self.neighbourhood.neighbours[touch.neighbour].block.is_irregular()
         });
+        let in_blocks = touches.first().map_or(0.0, |deepest| -deepest.separation.gap);
         let evidence = Evidence {
-            overlap: touches.first().map_or(0.0, |deepest| -deepest.separation.gap),
+            overlap: on_smooth
+                .iter()
+                .fold(in_blocks, |deepest, (_, touch)| deepest.max(-touch.gap)),
             reading,
             is_below_cells: self.neighbourhood.is_below_cells,
         };
         if self.burial.update(input, evidence, contacts) {
             return;
         }
-        let Neighbourhood { share, ref own_cells, ref mut neighbours, .. } = self.neighbourhood;
+        let Neighbourhood { share, ref own_cells, ref mut neighbours, ref mut smooth, .. } =
+            self.neighbourhood;
         if share == Share::Nothing {
             // They were read only to tell if the body is buried.
+            *smooth = None;
             return neighbours.clear();
         }
+        let owns = |cells, point, normal| {
+            share == Share::All || owns_contact(input, own_cells.as_ref(), cells, point, normal)
+        };
+        add_touches(on_smooth, |point, normal| owns(None, point, normal), contacts);
+        let smooth = smooth.as_deref().filter(|_| !on_smooth.is_empty());
         for index in 0..touches.len() {
             let (deeper, [touch, ..]) = touches.split_at_mut(index) else { break };
             let Neighbour { block, cells, .. } = &neighbours[touch.neighbour];
             let is_own = |point, normal| {
-                share == Share::All || owns_contact(input, own_cells.as_ref(), cells, point, normal)
+                owns(Some(cells), point, normal)
+                    && !smooth.is_some_and(|smooth| smooth.hides(input, block, point))
             };
             let part = part_of(touch.part);
             add_points(input.prediction, touch, deeper, part, block, is_own, contacts);

@@ -4,11 +4,11 @@
 //! middle is true enough everywhere. A long part has its focus where it comes nearest to each block, and
 //! meets the plane only in a window around that.
 
-use super::part::{Core, Form, Part};
+use super::part::{Core, Part};
 use super::tolerance::FLUSH;
 use crate::gjk::{self, Vertex};
 use nebula_voxel::DVec3;
-use nebula_voxel::convex::{Block, Fit, closest_on_segment};
+use nebula_voxel::convex::{Block, Fit, Solid};
 use std::borrow::Cow;
 
 /// The sphere falls at most this far below the plane under a small part, in metres.
@@ -97,21 +97,5 @@ impl<C: Core> Part<C> {
         let highest = self.lowest_core_point(-up);
         let farthest = self.lowest_core_point(-highest.normalize_or(up));
         farthest.length() - highest.dot(up)
-    }
-
-    fn closest_core_point(&self, point: DVec3) -> DVec3 {
-        match self.core.form() {
-            Form::Point(center) => center,
-            Form::Segment(&[a, b]) => closest_on_segment(point, a, b),
-            Form::Box(core) => core.closest_point(point),
-            Form::Other(core) => {
-                let lowest = |direction| {
-                    let own = core.lowest_point(direction);
-                    Vertex { point: own, offset: own - point }
-                };
-                gjk::closest(lowest, self.bounds.center() - point, 0.0)
-                    .map_or(point, |vertex| vertex.point)
-            }
-        }
     }
 }

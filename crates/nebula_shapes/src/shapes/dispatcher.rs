@@ -1,8 +1,9 @@
 //! Answers Parry's questions about pairs that have a terrain in them.
 
 use super::body::Body;
-use super::cast::{self, Hit, Motion, Stop};
+use super::cast;
 use super::convert::{narrow, narrow_real, wide, wide_real};
+use super::motion::{Hit, Motion, Stop};
 use super::pair_cache::{ContactPair, update_manifolds};
 use super::parry::math::{Pose, Real, Vector};
 use super::parry::query::details::NormalConstraints;

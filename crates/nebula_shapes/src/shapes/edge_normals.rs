@@ -15,9 +15,9 @@ pub struct EdgeNormals {
     pub(super) triangle: Triangle,
     /// For the sides of the whole face, from the triangle's first corner on. The first two are its own.
     pub(super) is_edge: [bool; 4],
-    /// On the top of a planet, the angle between facets for each metre of their width. The ridge between
-    /// two is an edge too, if a slight one.
-    pub(super) curvature: Real,
+    /// On smooth ground or the top of a planet, the angle between facets. The ridge between two is an edge too, if a
+    /// slight one.
+    pub(super) ridge: Real,
 }
 
 impl NormalConstraints for EdgeNormals {
@@ -49,8 +49,7 @@ impl NormalConstraints for EdgeNormals {
             };
         }
         let kept = normal * rise + lean;
-        let ridge = a.distance_squared(c) * self.curvature * self.curvature;
-        if kept.distance_squared(*direction) > ridge.max(SAME * SAME) {
+        if kept.distance_squared(*direction) > self.ridge.max(SAME).powi(2) {
             *direction =
                 if lean.length_squared() > SAME * SAME { kept.normalize() } else { normal };
         }

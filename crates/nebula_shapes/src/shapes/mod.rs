@@ -20,6 +20,7 @@ mod edge_normals;
 mod footing_shape;
 mod ground_shape;
 mod manifolds;
+mod motion;
 mod neighbourhood;
 #[cfg(feature = "rollback")]
 mod packed_cache;
@@ -32,6 +33,8 @@ mod reduction;
 mod rigid_motion;
 mod seams;
 mod separation;
+mod smooth_cast;
+mod smooth_contacts;
 mod terrain_shape;
 mod tolerance;
 mod touch;

@@ -2,10 +2,11 @@
 
 use super::contact_input::ContactInput;
 use super::placement::Placement;
+use super::smooth_contacts::SmoothGround;
 use super::tolerance::{FLUSH, SURFACE_OVERLAP};
 use crate::areas::{OwnCells, Share};
 use crate::ledger::CountedBytes;
-use nebula_voxel::convex::{Block, Convex, Plane};
+use nebula_voxel::convex::{Block, Convex, Intruder, Plane};
 use nebula_voxel::{DVec3, Phase, RegionBounds, Revision, Timeline, WorldBox};
 use smallvec::SmallVec;
 
@@ -35,6 +36,8 @@ pub(super) struct Neighbourhood<B> {
     /// For a body so large that only the blocks near its surface were read.
     pose_bound: Option<Box<PoseBound>>,
     pub neighbours: SmallVec<[Neighbour<B>; 3]>,
+    /// In a terrain that has a smooth material.
+    pub smooth: Option<Box<SmoothGround>>,
     /// Whether the body is deep in a planet's core, where there are no blocks.
     pub is_below_cells: bool,
     /// How much of the ground in the fat bounds this pair makes the contacts for.
@@ -128,6 +131,7 @@ impl<B: Block> Neighbourhood<B> {
             revision: Revision::default(),
             pose_bound: None,
             neighbours: SmallVec::new(),
+            smooth: None,
             is_below_cells: false,
             share: Share::All,
             own_cells: None,
@@ -177,6 +181,7 @@ impl<B: Block> Neighbourhood<B> {
         self.pose_bound = None;
         if !grid.can_test(bounds) {
             self.fat.bounds = WorldBox::EMPTY;
+            self.smooth = None;
             return input.terrain.note_untestable();
         }
         let margin = (MARGIN * bounds.size().max_element()).min(4.0 * grid.voxel_size());
@@ -188,9 +193,19 @@ impl<B: Block> Neighbourhood<B> {
         self.is_below_cells = grid.is_below_cells(bounds.center());
         let fat = self.fat.near_area(input);
         self.find_share(input, &fat);
-        if self.share != Share::Nothing || may_be_buried && input.area.is_root() {
+        if self.share == Share::Nothing && !(may_be_buried && input.area.is_root()) {
+            self.smooth = None;
+        } else if !terrain.materials().has_smooth()
+            || self.smooth.get_or_insert_default().read(&terrain.view(), &self.fat)
+        {
             self.read_blocks(input, &fat, reach);
         }
+        let spilled = if self.neighbours.spilled() { self.neighbours.capacity() } else { 0 };
+        let field = self.smooth.as_ref().map_or(0, |smooth| smooth.memory_bytes());
+        self.memory.set(
+            input.terrain.pair_byte_counter(),
+            size_of::<Self>() + spilled * size_of::<Neighbour<B>>() + field,
+        );
         if let Some([cells]) = grid.is_aligned().then(|| grid.regions_around(&within)).as_deref() {
             // Whole cells were read, so the body has that much more room.
             self.fat.bounds = grid.bounding_box(cells).union(&within);
@@ -211,7 +226,12 @@ impl<B: Block> Neighbourhood<B> {
         let ownership = shape.areas().read();
         let is_outdated = ownership.revision != self.revision
             && shape.timeline().may_have_changed(ownership.revision, &self.fat.bounds);
-        let boxes = terrain.grid().regions_around(fat);
+        // Smooth ground may belong to the cell beside the one that it is in.
+        let reach = crate::areas::reach_of_cells(terrain.grid(), terrain.materials());
+        let boxes = terrain.grid().regions_around(&FatBounds {
+            bounds: fat.bounds.grown(reach),
+            radius: fat.radius.map(|radius| radius + reach),
+        });
         let (share, is_known) = ownership.share(area.id(), &boxes);
         self.own_cells = match (share, &boxes[..]) {
             (Share::Part, [cells]) => ownership.own_cells(area.id(), cells),
@@ -242,9 +262,7 @@ impl<B: Block> Neighbourhood<B> {
             self.neighbours.push(Neighbour { block, separating_plane, cells: piece.cells });
             reach
         });
-        let spilled = if self.neighbours.spilled() { self.neighbours.capacity() } else { 0 };
-        let bytes = size_of::<Self>() + spilled * size_of::<Neighbour<B>>();
-        self.memory.set(input.terrain.pair_byte_counter(), bytes);
+
         self.pose_bound = is_partial.then(|| {
             let radius = body.bounds.reach_from(body.placement.translation);
             Box::new(PoseBound { placement: body.placement, radius, reach })
@@ -252,21 +270,29 @@ impl<B: Block> Neighbourhood<B> {
     }
 }
 
-/// Whether a contact at a point on a block's `cells` is this pair's to make, where it shares the ground.
+/// Whether a contact at a point is this pair's to make, where it shares the ground. The point is on a block's `cells`,
+/// or else on smooth ground.
 #[inline(never)]
 pub(super) fn owns_contact(
     ContactInput { terrain: shape, area, .. }: &ContactInput,
     own_cells: Option<&OwnCells>,
-    cells: &RegionBounds,
+    cells: Option<&RegionBounds>,
     point: DVec3,
     normal: DVec3,
 ) -> bool {
     let terrain = shape.terrain();
     let look_up = |cell| shape.areas().read().owns(area.id(), cell, || terrain.view());
     let owns = |cell| own_cells.and_then(|own| own.has(cell)).unwrap_or_else(|| look_up(cell));
-    let cell_at = |point: DVec3| terrain.grid().to_grid(point).cell();
+    let cell_at = |point: DVec3| {
+        let place = terrain.grid().to_grid(point);
+        cells
+            .is_none()
+            .then(|| terrain.view().smooth_cell_near(place))
+            .flatten()
+            .unwrap_or(place.cell())
+    };
     let under = point - normal * FLUSH;
-    let nearest = cells.clamp(cell_at(under));
+    let nearest = cells.map_or_else(|| cell_at(under), |cells| cells.clamp(cell_at(under)));
     if owns(nearest) {
         return true;
     }

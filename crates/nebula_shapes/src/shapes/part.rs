@@ -4,15 +4,14 @@ use super::any_core::AnyCore;
 use super::convert::{wide, wide_real};
 use super::parry::shape::{Ball, Capsule, Cuboid};
 use super::placement::Placement;
-use arrayvec::ArrayVec;
-use nebula_voxel::convex::{Convex, OrientedBox};
+
+use nebula_voxel::convex::{Convex, OrientedBox, Solid, closest_on_segment};
 use nebula_voxel::{DVec3, WorldBox};
 
 /// The most corners of one face that are used.
 pub(super) const MAX_CORNERS: usize = 16;
 
-/// A point, a segment or a polygon, with room for eight cuts.
-pub(super) type Outline = ArrayVec<DVec3, { MAX_CORNERS + 8 }>;
+pub(super) use nebula_voxel::convex::Outline;
 
 /// The cores that have closed forms, and all the others.
 pub(super) enum Form<'a> {
@@ -161,5 +160,43 @@ impl<C: Core> Convex for Part<C> {
             Form::Box(core) => core.lowest(direction),
             _ => self.lowest_core_point(direction).dot(direction) - self.radius,
         }
+    }
+}
+
+impl<C: Core> Solid for Part<C> {
+    #[inline(always)]
+    fn radius(&self) -> f64 {
+        if matches!(self.core.form(), Form::Box(_)) { 0.0 } else { self.radius }
+    }
+
+    #[inline(always)]
+    fn reach(&self) -> f64 {
+        match self.core.form() {
+            Form::Point(_) => self.radius,
+            Form::Box(core) => core.reach(),
+            _ => self.reach_from(self.bounds.center()) + self.radius,
+        }
+    }
+
+    #[inline(always)]
+    fn has_faces(&self) -> bool {
+        matches!(self.core.form(), Form::Box(_) | Form::Other(_))
+    }
+
+    #[inline(always)]
+    fn closest_core_point(&self, point: DVec3) -> DVec3 {
+        match self.core.form() {
+            Form::Point(center) => center,
+            Form::Segment(&[a, b]) => closest_on_segment(point, a, b),
+            Form::Box(core) => core.closest_point(point),
+            Form::Other(core) => core.closest_point(point, self.bounds.center()),
+        }
+    }
+
+    #[inline(always)]
+    fn lowest_side(&self, direction: DVec3, side: &mut Outline) {
+        let near =
+            matches!(self.core.form(), Form::Other(_)).then(|| self.lowest_core_point(direction));
+        self.with_lowest_side(direction, near, |corners| side.extend(corners.iter().copied()));
     }
 }

@@ -2,8 +2,12 @@
 
 use super::body::Body;
 use super::separation::Need;
-use nebula_voxel::convex::{Block, Convex};
-use nebula_voxel::{DVec3, Phase, Snapshot, WorldBox};
+use super::tolerance::{FLUSH, SLOP};
+use nebula_voxel::convex::{Block, Convex, Intruder};
+use nebula_voxel::smooth::{
+    FieldPatch, SurfacePoint, deepest_touch, is_in_smooth_ground, nearest_surface, touching_part,
+};
+use nebula_voxel::{DVec3, MaterialId, Phase, Snapshot, WorldBox};
 
 /// Where a body comes nearest to the terrain, or goes deepest into it.
 #[derive(Clone, Copy)]
@@ -51,8 +55,12 @@ pub(super) fn overlapping_part<B: Block>(terrain: &Snapshot, body: &Body) -> Opt
             if found.is_some() { f64::NEG_INFINITY } else { 0.0 }
         },
     );
-    found.or_else(|| Nearest::in_core(terrain, body).map(|nearest| nearest.part))
+    let in_smooth = || terrain.materials().has_smooth().then(|| touching_part(terrain, body))?;
+    found.or_else(in_smooth).or_else(|| Nearest::in_core(terrain, body).map(|nearest| nearest.part))
 }
+
+/// An overlap with smooth ground is measured up to this many voxels.
+const DEEPEST: f64 = 8.0;
 
 /// Within this many voxels, the nearest point is exact.
 const EXACT_REACH: f64 = 1024.0;
@@ -76,7 +84,70 @@ fn near_then_far<T>(
         .or_else(|| (near < max_distance).then(|| search(max_distance))?)
 }
 
+/// The nearer of what two searches find within a reach, one on smooth ground and one on blocks.
+///
+/// To learn that there is none of its kind, a search has to generate all the surface within its reach. So the reach
+/// widens by steps, and the likelier kind goes first and limits the other.
+fn nearer_of<T: Copy>(
+    terrain: &Snapshot,
+    max_distance: f64,
+    distance: impl Fn(T) -> f64,
+    mut searches: [&dyn Fn(f64) -> Option<T>; 2],
+) -> Option<T> {
+    if !terrain.materials().get(MaterialId::ROCK).is_smooth() {
+        searches.reverse();
+    }
+    let wider = |&reach: &f64| (reach < max_distance).then(|| max_distance.min(4.0 * reach));
+    let first = max_distance.min(2.0 * terrain.grid().voxel_size());
+    std::iter::successors(Some(first), wider).find_map(|reach| {
+        let likelier = searches[0](reach);
+        searches[1](likelier.map_or(reach, &distance)).or(likelier)
+    })
+}
+
 pub(super) fn nearest<B: Block>(terrain: &Snapshot, body: &Body, max_gap: f64) -> Option<Nearest> {
+    let on_blocks = |reach| nearest_block::<B>(terrain, body, reach);
+    if !terrain.materials().has_smooth() {
+        return on_blocks(max_gap);
+    }
+    let on_smooth = |reach| nearest_smooth(terrain, body, reach);
+    nearer_of(terrain, max_gap, |nearest: Nearest| nearest.gap, [&on_smooth, &on_blocks])
+}
+
+/// The nearest point of the surface of smooth ground, on either side of it.
+fn surface_near(
+    terrain: &Snapshot,
+    shape: &impl Intruder,
+    max_distance: f64,
+) -> Option<SurfacePoint> {
+    let bounds = shape.bounds();
+    near_then_far(terrain, max_distance, |reach| {
+        nearest_surface(terrain, shape, reach, |part| cost(terrain, &bounds, part))
+    })
+}
+
+pub(super) fn nearest_smooth(terrain: &Snapshot, body: &Body, max_gap: f64) -> Option<Nearest> {
+    let Some((part, touch)) =
+        deepest_touch(terrain, &mut FieldPatch::default(), body, DVec3::ZERO, 0.0)
+    else {
+        let SurfacePoint { part, point, normal, distance } = surface_near(terrain, body, max_gap)?;
+        return Some(Nearest { part, normal, gap: distance, on_body: point + normal * distance });
+    };
+    // The field gives a depth only to first order.
+    let spot = WorldBox::new(touch.point, touch.point);
+    let surface = (touch.gap < -SLOP)
+        .then(|| surface_near(terrain, &spot, DEEPEST * terrain.grid().voxel_size()))
+        .flatten();
+    let (normal, gap) =
+        surface.map_or((touch.normal, touch.gap), |surface| (surface.normal, -surface.distance));
+    (gap <= max_gap).then_some(Nearest { part, normal, gap, on_body: touch.point })
+}
+
+pub(super) fn nearest_block<B: Block>(
+    terrain: &Snapshot,
+    body: &Body,
+    max_gap: f64,
+) -> Option<Nearest> {
     if let found @ Some(_) = Nearest::in_core(terrain, body) {
         return found;
     }
@@ -113,8 +184,49 @@ pub(super) fn nearest<B: Block>(terrain: &Snapshot, body: &Body, max_gap: f64) -
     })
 }
 
-/// The nearest point of any cell of `phase`.
+/// The nearest point that is solid, or else open.
 pub(super) fn project<B: Block>(
+    terrain: &Snapshot,
+    point: DVec3,
+    phase: Phase,
+    max_distance: f64,
+) -> Option<DVec3> {
+    if !terrain.materials().has_smooth() {
+        return project_on_cells::<B>(terrain, point, phase, max_distance);
+    }
+    if phase == Phase::Open {
+        return leave_both::<B>(terrain, point, max_distance);
+    }
+    if is_in_smooth_ground(terrain, point) == Some(true) {
+        return Some(point);
+    }
+    let on_smooth = |reach| Some(surface_near(terrain, &WorldBox::new(point, point), reach)?.point);
+    let on_blocks = |reach| project_on_cells::<B>(terrain, point, phase, reach);
+    nearer_of(terrain, max_distance, |found: DVec3| found.distance(point), [&on_smooth, &on_blocks])
+}
+
+/// Leaves smooth ground and blocks in turn, each by the shortest way. Where the two overlap, there may be a shorter
+/// way out of both.
+fn leave_both<B: Block>(terrain: &Snapshot, start: DVec3, max_distance: f64) -> Option<DVec3> {
+    const MAX_TURNS: usize = 8;
+    let (mut exit, mut beyond) = (start, start);
+    for _ in 0..MAX_TURNS {
+        let next = match is_in_smooth_ground(terrain, beyond) {
+            Some(true) => {
+                surface_near(terrain, &WorldBox::new(beyond, beyond), max_distance)?.point
+            }
+            _ => project_on_cells::<B>(terrain, beyond, Phase::Open, max_distance)?,
+        };
+        if next == beyond {
+            break;
+        }
+        (exit, beyond) = (next, next + (next - beyond).normalize() * FLUSH);
+    }
+    (exit.distance(start) <= max_distance).then_some(exit)
+}
+
+/// The nearest point of any cell of `phase`, with smooth ground taken as open.
+fn project_on_cells<B: Block>(
     terrain: &Snapshot,
     point: DVec3,
     phase: Phase,

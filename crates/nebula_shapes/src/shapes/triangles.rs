@@ -28,6 +28,9 @@ pub fn face_to_triangles(grid: &Grid, face: &MergedFace, anchor: WorldPoint) -> 
 
 fn corners(grid: &Grid, face: &MergedFace) -> [GridPoint; 4] {
     let mut corners = face.corners();
+    if face.lean().is_some() {
+        return corners;
+    }
     let lap = if grid.is_planet() { ROUND_LAP } else { FLAT_LAP };
     for side in (0..4).filter(|&side| !face.is_edge[side]) {
         let outward = face.outward(side) * lap;

@@ -9,6 +9,7 @@ mod f32 {
     mod casts;
     mod model;
     mod proximity;
+    mod smooth;
 }
 
 #[cfg(feature = "f64")]
@@ -18,4 +19,5 @@ mod f64 {
     mod casts;
     mod model;
     mod proximity;
+    mod smooth;
 }

@@ -7,8 +7,7 @@ mod packed;
 mod record;
 
 pub use cells::BrickCells;
-pub(crate) use density::Densities;
-pub use density::Density;
+pub use density::{BrickDensities, Density};
 pub(crate) use mask::Mask;
 pub(crate) use packed::Brick;
 pub use record::BrickRecord;

@@ -1,6 +1,6 @@
 //! A brick as it is kept in memory.
 
-use super::{BrickCells, Densities, Density, Mask, SIDE, VOLUME, slot};
+use super::{BrickCells, BrickDensities, Mask, SIDE, VOLUME, slot};
 use crate::{Cell, MaterialId};
 use std::borrow::Cow;
 use std::sync::OnceLock;
@@ -22,7 +22,7 @@ pub(crate) struct Brick {
     written: Option<Box<Mask>>,
     pub written_count: u32,
     /// Absent if every cell has the density that its material implies.
-    densities: Option<Box<Densities>>,
+    densities: Option<Box<BrickDensities>>,
     /// Of its record, once that is asked for.
     pub hash: OnceLock<u64>,
 }
@@ -86,10 +86,10 @@ impl Brick {
     }
 
     /// Gives each written cell a density.
-    pub fn with_densities(mut self, density_of: impl Fn(Cell) -> Density) -> Self {
-        let implied = Densities::implied_by(&self.filled);
+    pub fn with_densities(mut self, given: &BrickDensities) -> Self {
+        let implied = BrickDensities::implied_by(&self.filled);
         let mut densities = implied.clone();
-        self.written().for_each(|cell| densities[cell] = density_of(cell));
+        densities.copy_from(given, self.written());
         self.densities = (densities != implied).then(|| Box::new(densities));
         self
     }
@@ -99,7 +99,7 @@ impl Brick {
         self.written.as_deref().unwrap_or(&self.filled)
     }
 
-    pub fn densities(&self) -> Option<&Densities> {
+    pub fn densities(&self) -> Option<&BrickDensities> {
         self.densities.as_deref()
     }
 

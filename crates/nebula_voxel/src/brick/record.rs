@@ -1,6 +1,6 @@
 //! A brick as it is saved, sent and hashed. The fields here, and their order, are part of those formats.
 
-use super::{Brick, BrickCells, Densities, Density, Mask, VOLUME};
+use super::{Brick, BrickCells, BrickDensities, Density, Mask, VOLUME};
 use crate::MaterialId;
 use serde::{Deserialize, Serialize};
 
@@ -58,8 +58,8 @@ impl BrickRecord {
             brick = brick.with_written(written);
         }
         for Channel::Density(values) in &self.channels {
-            let densities = Densities(values.as_slice().try_into().ok()?);
-            brick = brick.with_densities(|cell| densities[cell]);
+            let densities = BrickDensities(values.as_slice().try_into().ok()?);
+            brick = brick.with_densities(&densities);
         }
         Some(brick)
     }

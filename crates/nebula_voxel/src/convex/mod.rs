@@ -6,11 +6,14 @@
 mod block;
 mod oriented_box;
 mod slanted;
+mod solid;
 
 pub use block::{Block, CellShapes, Fit};
 pub use oriented_box::OrientedBox;
 pub use slanted::SlantedBlock;
 pub(crate) use slanted::face_planes;
+pub(crate) use solid::MAX_OUTLINE;
+pub use solid::{Outline, Solid};
 
 use crate::{Face, WorldBox};
 use glam::DVec3;
@@ -63,6 +66,12 @@ pub trait Intruder {
     /// If after `push` it is deeper than `slop` in any of `blocks`, the [`Overlap`] of one part with one
     /// block.
     fn overlap(&self, push: DVec3, blocks: &[impl Block], slop: f64) -> Option<Overlap>;
+
+    /// A lower bound on its distance to a box, which may be rough once it is over `limit`.
+    fn gap_to(&self, bounds: &WorldBox, limit: f64) -> f64;
+
+    /// Gives each of its parts that may touch a box, with an id.
+    fn visit_solids(&self, within: &WorldBox, visit: &mut dyn FnMut(u32, &dyn Solid));
 }
 
 /// Shapes that move as one.
@@ -73,6 +82,14 @@ impl<T: Intruder> Intruder for &[T] {
 
     fn overlap(&self, push: DVec3, blocks: &[impl Block], slop: f64) -> Option<Overlap> {
         self.iter().find_map(|shape| shape.overlap(push, blocks, slop))
+    }
+
+    fn gap_to(&self, bounds: &WorldBox, limit: f64) -> f64 {
+        self.iter().map(|shape| shape.gap_to(bounds, limit)).fold(f64::INFINITY, f64::min)
+    }
+
+    fn visit_solids(&self, within: &WorldBox, visit: &mut dyn FnMut(u32, &dyn Solid)) {
+        self.iter().for_each(|shape| shape.visit_solids(within, visit));
     }
 }
 

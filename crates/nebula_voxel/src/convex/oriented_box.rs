@@ -1,6 +1,6 @@
 //! Boxes against blocks, by the separating axis test.
 
-use super::{Block, Convex, Intruder, Overlap, Separation};
+use super::{Block, Convex, Intruder, Overlap, Separation, Solid};
 use crate::{Face, WorldBox};
 use glam::{DMat3, DVec3};
 
@@ -170,5 +170,13 @@ impl Intruder for WorldBox {
             let least = moved.separation(block, -slop, 0.0);
             (least.gap < -slop).then(|| Overlap::new(&moved, block, least))
         })
+    }
+
+    fn gap_to(&self, bounds: &WorldBox, _: f64) -> f64 {
+        self.distance(bounds)
+    }
+
+    fn visit_solids(&self, _: &WorldBox, visit: &mut dyn FnMut(u32, &dyn Solid)) {
+        visit(0, &OrientedBox::from(self));
     }
 }

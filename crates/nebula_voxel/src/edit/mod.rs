@@ -1,18 +1,25 @@
 //! Changes to a terrain, as values.
 
+mod brush;
+mod depth;
 mod patch;
 mod report;
+mod sculpt;
 mod shape;
 mod stamp;
 mod stroke;
 
+pub use brush::{Brush, BrushTool};
 pub use patch::Patch;
 pub use report::EditReport;
 pub use shape::EditShape;
 pub use stamp::Stamp;
 
 use crate::octree::Octree;
-use crate::{Cell, Cube, Error, Grid, MaterialId, RegionBounds, WorldBox, WorldPoint};
+use crate::snapshot::FIELD_REACH;
+use crate::{Cell, Cube, Error, Grid, MaterialId, RegionBounds, Snapshot, WorldBox, WorldPoint};
+use depth::ShapeDepth;
+use sculpt::Sculptor;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use stroke::Stroke;
@@ -21,7 +28,7 @@ use stroke::Stroke;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Edit {
-    /// Sets every cell whose centre lies in a shape.
+    /// Sets every cell whose centre lies in a shape. Smooth ground is added or cut along the shape's own surface.
     Fill {
         /// Where.
         shape: EditShape,
@@ -37,6 +44,14 @@ pub enum Edit {
     },
     /// Makes cells what they are in another terrain, or were in this one.
     Patch(Patch),
+    /// Sculpts smooth ground.
+    Brush(Brush),
+}
+
+impl From<Brush> for Edit {
+    fn from(brush: Brush) -> Self {
+        Self::Brush(brush)
+    }
 }
 
 impl Edit {
@@ -101,10 +116,27 @@ impl Edit {
                 model.check()
             }
             Self::Patch(patch) => patch.check(grid),
+            Self::Brush(brush) => brush.check(grid),
         }
     }
 
-    /// A box around what it may change.
+    /// As [`Self::check`], and what depends on a terrain's materials too.
+    ///
+    /// # Errors
+    /// As [`Terrain::apply`](crate::Terrain::apply).
+    #[doc(hidden)]
+    pub fn check_for(&self, terrain: &Snapshot) -> Result<(), Error> {
+        self.check(terrain.grid())?;
+        match self {
+            Self::Fill { shape, .. } if terrain.materials().has_smooth() => {
+                shape.check_smooth(terrain.grid())
+            }
+            Self::Brush(brush) => brush.check_materials(terrain.materials()),
+            _ => Ok(()),
+        }
+    }
+
+    /// A box around what it may change. Beside smooth ground, a fill also changes densities up to four voxels past that.
     ///
     /// # Errors
     /// As [`Self::check`].
@@ -112,25 +144,45 @@ impl Edit {
         self.check(grid)?;
         let regions = match self {
             Self::Patch(patch) => patch.regions(grid),
+            Self::Brush(brush) => brush.regions(grid).collect(),
             _ => self.strokes(grid).iter().map(Stroke::cells).collect(),
         };
         Ok(regions.iter().map(|cells| grid.bounding_box(cells)).collect())
     }
 
     /// For an edit that has passed its check.
-    pub(crate) fn applied_to(&self, grid: &Grid, before: &Octree) -> Outcome {
+    pub(crate) fn applied_to(&self, before: &Snapshot) -> Outcome {
         if let Self::Patch(patch) = self {
-            return Outcome::of_replacing(grid, before, patch.applied_to(before));
+            return Outcome::of_replacing(before, patch.applied_to(before.edits()));
         }
-        let mut outcome = Outcome { edits: before.clone(), regions: SmallVec::new() };
-        for stroke in self.strokes(grid) {
+        if before.materials().has_smooth() {
+            return self.sculpted(before);
+        }
+        let mut outcome = Outcome::unchanged(before.edits());
+        for stroke in self.strokes(before.grid()) {
             stroke.write_to(&mut outcome.edits);
             outcome.regions.push(stroke.cells());
         }
         outcome
     }
 
-    /// A patch has none.
+    #[inline(never)]
+    fn sculpted(&self, before: &Snapshot) -> Outcome {
+        let (grid, mut sculptor) = (before.grid(), Sculptor::new(before));
+        match self {
+            Self::Fill { shape, material } => {
+                for region in shape.surroundings(grid, before.materials().get(*material).is_block())
+                {
+                    sculptor.fill(&region, &ShapeDepth { shape, grid }, *material);
+                }
+            }
+            Self::Brush(brush) => brush.apply(&mut sculptor),
+            _ => self.strokes(grid).iter().for_each(|stroke| stroke.paste_with(&mut sculptor)),
+        }
+        sculptor.outcome.with_reach_of_field(before)
+    }
+
+    /// A patch and a brush have none.
     fn strokes<'a>(&'a self, grid: &'a Grid) -> Vec<Stroke<'a>> {
         match self {
             Self::Fill { shape, material } => shape.strokes(grid, *material),
@@ -140,7 +192,7 @@ impl Edit {
                     grid.editable(&cells).into_iter().flat_map(|cells| grid.unfold(*at, &cells));
                 folds.map(|fold| Stroke::Model { model, at: *at, fold }).collect()
             }
-            Self::Patch(_) => Vec::new(),
+            Self::Patch(_) | Self::Brush(_) => Vec::new(),
         }
     }
 }
@@ -153,8 +205,24 @@ pub(crate) struct Outcome {
 }
 
 impl Outcome {
-    pub fn of_replacing(grid: &Grid, before: &Octree, after: Octree) -> Self {
-        let regions = patch::changed_regions(grid, &after.differences(before));
-        Self { edits: after, regions: regions.into() }
+    fn unchanged(edits: &Octree) -> Self {
+        Self { edits: edits.clone(), regions: SmallVec::new() }
+    }
+
+    pub fn of_replacing(before: &Snapshot, after: Octree) -> Self {
+        let regions = patch::changed_regions(before.grid(), &after.differences(before.edits()));
+        Self { edits: after, regions: regions.into() }.with_reach_of_field(before)
+    }
+
+    /// A density shapes the surface in the cells around it too.
+    fn with_reach_of_field(mut self, terrain: &Snapshot) -> Self {
+        if terrain.materials().has_smooth() {
+            self.regions = self
+                .regions
+                .iter()
+                .flat_map(|cells| terrain.grid().grown(cells, FIELD_REACH))
+                .collect();
+        }
+        self
     }
 }

@@ -140,14 +140,14 @@ pub(super) fn changed_regions(grid: &Grid, changed: &Octree) -> Vec<RegionBounds
 fn leaf_of(cells: &[(Cell, MaterialId, Density)]) -> Node {
     let mut written = Mask::EMPTY.clone();
     let mut materials = BrickCells::filled(MaterialId::AIR);
-    let mut densities = brick::Densities::implied_by(Mask::EMPTY);
+    let mut densities = brick::BrickDensities::implied_by(Mask::EMPTY);
     for &(cell, material, density) in cells {
         written.set(cell);
         materials[cell] = material;
         densities[cell] = density;
     }
     let brick = Brick::pack(&materials).with_written(written);
-    Node::of_brick(brick.with_densities(|cell| densities[cell]))
+    Node::of_brick(brick.with_densities(&densities))
 }
 
 impl PartialEq for Patch {

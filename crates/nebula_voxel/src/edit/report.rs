@@ -1,7 +1,7 @@
 //! What an edit did.
 
 use super::Edit;
-use crate::{BrickCells, Error, MaterialId, RegionBounds, Snapshot};
+use crate::{BrickCells, Error, MaterialId, RegionBounds, Snapshot, brick};
 use smallvec::SmallVec;
 use std::collections::BTreeMap;
 
@@ -42,20 +42,24 @@ impl EditReport {
     }
 
     fn changed_bricks(&self) -> Result<Vec<RegionBounds>, Error> {
-        let (mut bricks, mut pending) = (Vec::new(), self.regions.to_vec());
+        // Regions may overlap, so each brick gets one box.
+        let (mut bricks, mut pending) = (BTreeMap::<_, RegionBounds>::new(), self.regions.to_vec());
         while let Some(region) = pending.pop() {
             if self.before.edits().is_same_in(self.after.edits(), &region) {
                 continue;
             }
             match region.split_at_multiples(BrickCells::SIDE) {
                 Some(halves) => pending.extend(halves),
-                None => bricks.push(region),
+                None => {
+                    let part = bricks.entry((region.min.0 >> brick::LEVEL).to_array()).or_default();
+                    *part = part.union(&region);
+                }
             }
             if bricks.len() > MAX_BRICKS {
                 return Err(Error::TooManyToCount { limit: MAX_BRICKS });
             }
         }
-        Ok(bricks)
+        Ok(bricks.into_values().collect())
     }
 }
 

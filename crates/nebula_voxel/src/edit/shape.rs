@@ -4,7 +4,7 @@ use super::stroke::Stroke;
 use crate::convex::closest_on_segment;
 use crate::error::{Error, require_finite};
 use crate::octree::Stencil;
-use crate::{Cell, Grid, GridPoint, MaterialId, RegionBounds, WorldBox, WorldPoint};
+use crate::{Cell, Density, Grid, GridPoint, MaterialId, RegionBounds, WorldBox, WorldPoint};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use std::f64::consts::PI;
@@ -13,9 +13,15 @@ use std::f64::consts::PI;
 /// about 2,300 cells in radius. Boxes along the grid may have any size.
 const MAX_SURFACE: f64 = (1 << 26) as f64;
 
+/// The same for any edit in a terrain with smooth ground, where each brick on that surface keeps its densities.
+const MAX_SMOOTH_SURFACE: f64 = (1 << 22) as f64;
+
+/// However thin a shape is, each brick along it is stored. So it counts as this many cells thick.
+const THINNEST: f64 = 8.0;
+
 /// A centre this close to a shape's surface, in cells, is inside. Without it, rounding would decide
 /// the ties that round numbers make common.
-const TIE: f64 = 1e-7;
+pub(super) const TIE: f64 = 1e-7;
 
 /// The shape of an [`Edit`](crate::Edit).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,6 +52,22 @@ pub enum EditShape {
 
 impl EditShape {
     pub(super) fn check(&self, grid: &Grid) -> Result<(), Error> {
+        let cells = self.surface(grid, 0.0)?;
+        let follows_grid =
+            matches!(self, Self::Cells(_)) || matches!(self, Self::Box(_)) && grid.is_aligned();
+        check_surface(if follows_grid { 0.0 } else { cells }, MAX_SURFACE)
+    }
+
+    pub(super) fn check_smooth(&self, grid: &Grid) -> Result<(), Error> {
+        check_surface(self.surface(grid, THINNEST)?, MAX_SMOOTH_SURFACE)
+    }
+
+    /// Its area in cell faces, if its numbers are valid. A box's sides count as at least `least_side` cells.
+    fn surface(&self, grid: &Grid, least_side: f64) -> Result<f64, Error> {
+        let area = |cells: DVec3| {
+            let size = cells.max(DVec3::splat(least_side));
+            2.0 * (size.x * size.y + size.y * size.z + size.z * size.x)
+        };
         let check_radius = |name, radius: f64| {
             Error::unless(
                 radius >= 0.0 && radius.is_finite(),
@@ -55,7 +77,9 @@ impl EditShape {
             )
         };
         let surface = match *self {
-            Self::Cells(_) => 0.0,
+            Self::Cells(cells) => {
+                return Ok(grid.clip(&cells).map(|part| area(part.size().as_dvec3())).sum());
+            }
             Self::Box(bounds) => {
                 require_finite("a box's min", bounds.min)?;
                 require_finite("a box's max", bounds.max)?;
@@ -66,8 +90,7 @@ impl EditShape {
                     "0 or more",
                     size,
                 )?;
-                let area = 2.0 * (size.x * size.y + size.y * size.z + size.z * size.x);
-                if grid.is_aligned() { 0.0 } else { area }
+                return Ok(area(size / grid.voxel_size()));
             }
             Self::Sphere { center, radius } => {
                 require_finite("a sphere's center", center.0)?;
@@ -77,17 +100,36 @@ impl EditShape {
             Self::Capsule { from, to, radius } => {
                 [from, to].iter().try_for_each(|end| require_finite("a capsule's end", end.0))?;
                 check_radius("a capsule's radius", radius)?;
-                // However thin it is, each brick along it is stored.
+
                 2.0 * PI
                     * (2.0 * radius * radius
-                        + radius.max(8.0 * grid.voxel_size()) * (to - from).length())
+                        + radius.max(THINNEST * grid.voxel_size()) * (to - from).length())
             }
         };
-        let cells = surface / (grid.voxel_size() * grid.voxel_size());
-        if cells <= MAX_SURFACE {
-            Ok(())
-        } else {
-            Err(Error::EditTooLarge { cells, limit: MAX_SURFACE })
+        Ok(surface / (grid.voxel_size() * grid.voxel_size()))
+    }
+
+    /// Its cells, and those whose densities it may change. A block changes none.
+    pub(super) fn surroundings(&self, grid: &Grid, is_block: bool) -> Vec<RegionBounds> {
+        let reach = if is_block { 0 } else { Density::RANGE };
+        let regions = match *self {
+            Self::Cells(cells) => grid
+                .clip(&cells)
+                .filter_map(|part| part.grown(reach).intersection(&grid.region_of(part.min)))
+                .collect(),
+            _ => {
+                grid.regions_around(&self.bounds(grid).grown(f64::from(reach) * grid.voxel_size()))
+            }
+        };
+        regions.iter().filter_map(|cells| grid.editable(cells)).collect()
+    }
+
+    fn bounds(&self, grid: &Grid) -> WorldBox {
+        match *self {
+            Self::Cells(cells) => grid.clip(&cells).map(|part| grid.bounding_box(&part)).collect(),
+            Self::Box(bounds) => bounds,
+            Self::Sphere { center, radius } => WorldBox::around(center, DVec3::splat(radius)),
+            Self::Capsule { from, to, radius } => WorldBox::enclosing([from.0, to.0]).grown(radius),
         }
     }
 
@@ -103,9 +145,7 @@ impl EditShape {
                 let max = grid.to_grid(bounds.max).0 + 0.5 + TIE;
                 return whole(RegionBounds::new(-GridPoint(min).cell().0, GridPoint(max).cell().0));
             }
-            Self::Box(bounds) => bounds,
-            Self::Sphere { center, radius } => WorldBox::around(center, DVec3::splat(radius)),
-            Self::Capsule { from, to, radius } => WorldBox::enclosing([from.0, to.0]).grown(radius),
+            _ => self.bounds(grid),
         };
         let regions =
             grid.regions_around(&bounds).into_iter().filter_map(|part| grid.editable(&part));
@@ -113,6 +153,10 @@ impl EditShape {
             .map(|region| Stroke::Shaped(ShapeStencil { shape: self, grid, region }, material))
             .collect()
     }
+}
+
+fn check_surface(cells: f64, limit: f64) -> Result<(), Error> {
+    if cells <= limit { Ok(()) } else { Err(Error::EditTooLarge { cells, limit }) }
 }
 
 pub(super) struct ShapeStencil<'a> {

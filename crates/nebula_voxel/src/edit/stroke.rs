@@ -1,11 +1,12 @@
 //! Writes the part of an edit that lies in one region of a grid. That never generates anything.
 
 use super::Stamp;
+use super::sculpt::{Sculptor, Voxel};
 use super::shape::ShapeStencil;
 use crate::brick::{self, Brick};
 use crate::grid::Fold;
 use crate::octree::{Node, Octree};
-use crate::{BrickCells, Cell, MaterialId, RegionBounds};
+use crate::{BrickCells, Cell, Density, MaterialId, RegionBounds};
 
 pub(super) enum Stroke<'a> {
     Cells(RegionBounds, MaterialId),
@@ -28,12 +29,38 @@ impl Stroke<'_> {
         match self {
             Self::Cells(cells, material) => edits.paint(cells, &Node::Uniform(*material)),
             Self::Shaped(stencil, material) => edits.paint(stencil, &Node::Uniform(*material)),
-            Self::Model { model, at, fold } => paste(edits, model, *at, fold),
+            Self::Model { model, at, fold } => visit_bricks(model, *at, fold, |part, pasted| {
+                let leaf = edits.leaf(part.min).overlaid(&Node::of_brick(Brick::pack(pasted)));
+                edits.set_brick(&RegionBounds::octant(part.min, brick::LEVEL), leaf);
+            }),
         }
+    }
+
+    /// For a model, in a terrain with smooth ground. Its blocks keep the densities that they replace.
+    pub fn paste_with(&self, sculptor: &mut Sculptor) {
+        let Self::Model { model, at, fold } = self else { return };
+        let materials = sculptor.before.materials();
+        visit_bricks(model, *at, fold, |part, pasted| {
+            sculptor.change_cells(part, |cell, _, old| match pasted[cell] {
+                MaterialId::AIR => old,
+                material if materials.get(material).is_block() => old.under_block(material),
+                material if materials.get(material).solid => {
+                    Voxel { material, density: Density::FULL }
+                }
+                material => Voxel { material, density: old.density.min(-old.density) },
+            });
+        });
+        sculptor.outcome.regions.push(fold.cells);
     }
 }
 
-fn paste(edits: &mut Octree, model: &Stamp, at: Cell, Fold { cells, turn }: &Fold) {
+/// Gives the part of each brick that a model has cells in, and those cells.
+fn visit_bricks(
+    model: &Stamp,
+    at: Cell,
+    Fold { cells, turn }: &Fold,
+    mut visit: impl FnMut(&RegionBounds, &BrickCells),
+) {
     for place in cells.octants(brick::LEVEL) {
         let Some(part) = place.intersection(cells) else { continue };
         let in_model = turn.inverse().cells(&part).translated(-at.0);
@@ -45,8 +72,7 @@ fn paste(edits: &mut Octree, model: &Stamp, at: Cell, Fold { cells, turn }: &Fol
             }
         });
         if let Some(pasted) = &pasted {
-            let leaf = edits.leaf(place.min).overlaid(&Node::of_brick(Brick::pack(pasted)));
-            edits.set_brick(&place, leaf);
+            visit(&part, pasted);
         }
     }
 }

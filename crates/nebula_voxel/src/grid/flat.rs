@@ -11,7 +11,7 @@ pub(super) struct FlatGrid {
     pub origin: DVec3,
     pub is_aligned: bool,
     pub edges: DMat3,
-    inverse: DMat3,
+    pub inverse: DMat3,
     /// Of the faces toward +X, +Y and +Z.
     normals: [DVec3; 3],
 }

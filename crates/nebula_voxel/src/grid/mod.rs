@@ -1,5 +1,6 @@
 //! The map between cells and space. Nothing outside this module knows what shape a cell has.
 
+mod chart;
 mod chunks;
 mod fields;
 mod flat;
@@ -12,6 +13,7 @@ mod vertical;
 
 pub use vertical::Vertical;
 
+pub(crate) use chart::Chart;
 pub(crate) use path::{Crossing, Opening, RayPath, Tracer};
 pub(crate) use unfold::Fold;
 

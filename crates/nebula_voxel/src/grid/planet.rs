@@ -76,7 +76,7 @@ impl PlanetGrid {
     }
 
     #[inline]
-    fn half(&self) -> f64 {
+    pub fn half(&self) -> f64 {
         f64::from(self.cells.max.0.x)
     }
 

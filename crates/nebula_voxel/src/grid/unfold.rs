@@ -72,6 +72,22 @@ impl Grid {
         self.unfold(cells.min, &cells.grown(reach)).into_iter().map(|fold| fold.cells)
     }
 
+    /// Whether some cells lie on an edge of a planet's cube.
+    #[inline]
+    pub(crate) fn is_on_seam(&self, cells: &RegionBounds) -> bool {
+        self.is_planet() && !self.region_of(cells.min).encloses(&cells.grown(1).with_layers(0..1))
+    }
+
+    /// The cells whose samples shape the smooth field in `cells`.
+    pub(crate) fn reach_of_field(
+        &self,
+        cells: &RegionBounds,
+    ) -> impl Iterator<Item = RegionBounds> + use<> {
+        // Past a seam, samples are interpolated from columns that lie askew.
+        const ACROSS_SEAM: i32 = 3;
+        self.grown(cells, if self.is_on_seam(cells) { ACROSS_SEAM } else { 1 })
+    }
+
     /// The part of `region` that is within the layers.
     pub(crate) fn editable(&self, region: &RegionBounds) -> Option<RegionBounds> {
         region.with_layers(self.layers()).intersection(region)

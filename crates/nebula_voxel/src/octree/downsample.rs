@@ -56,6 +56,16 @@ impl Octree {
         Node::of_brick(Brick::pack(&coarse.cells).with_written(coarse.written))
     }
 
+    /// Gives the cell in the middle of each octant of `level` in `region`, with its leaf, if it is written.
+    pub fn visit_middles(
+        &self,
+        region: &RegionBounds,
+        level: u8,
+        visit: &mut impl FnMut(Cell, &Node),
+    ) {
+        visit_middles(&self.root, &self.span, region, level, visit);
+    }
+
     /// For a centred tree. If half of the octant of `level` around `cell` is written with what is not
     /// solid: its lowest layer, or that of a larger octant that is uniform.
     pub fn floor_of_hole(
@@ -78,6 +88,34 @@ impl Octree {
             let is_hole = is_half_of_octant(summary.written.saturating_sub(solid), level);
             is_hole.then_some(cell.0.y >> hole_level << hole_level)
         })
+    }
+}
+
+fn visit_middles(
+    node: &Node,
+    span: &RegionBounds,
+    place: &RegionBounds,
+    level: u8,
+    visit: &mut impl FnMut(Cell, &Node),
+) {
+    let Some(part) = span.intersection(place) else { return };
+    let half = BrickCells::middle(0, level);
+    let [first, end] = [part.min, part.max].map(|corner| ((corner.0 - half - 1) >> level) + 1);
+    let coarse = RegionBounds::new(first, end);
+    match node {
+        Node::Inherit => {}
+        _ if coarse.is_empty() => {}
+        Node::Branch(branch) => {
+            for (index, child) in branch.children().iter().enumerate() {
+                visit_middles(child, &child_span(span, index), place, level, visit);
+            }
+        }
+        leaf => {
+            let middles = coarse.cells().map(|cell| Cell((cell.0 << level) + half));
+            middles
+                .filter(|&middle| leaf.written().get(middle))
+                .for_each(|middle| visit(middle, leaf));
+        }
     }
 }
 

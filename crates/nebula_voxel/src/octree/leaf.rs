@@ -1,7 +1,7 @@
 //! The cells of a node at brick level.
 
 use super::Node;
-use crate::brick::{Brick, Mask};
+use crate::brick::{Brick, BrickDensities, Mask};
 use crate::{BrickCells, Cell, Density, MaterialId, Materials, RegionBounds, brick};
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -32,6 +32,11 @@ impl Node {
     pub fn density(&self, cell: Cell) -> Density {
         let stored = if let Self::Brick(brick) = self { brick.densities() } else { None };
         stored.map_or_else(|| Density::implied_by(self.get(cell)), |densities| densities[cell])
+    }
+
+    pub fn unpack_densities(&self) -> BrickDensities {
+        let stored = if let Self::Brick(brick) = self { brick.densities() } else { None };
+        stored.map_or_else(|| BrickDensities::implied_by(self.filled()), Clone::clone)
     }
 
     fn has_densities(&self) -> bool {
@@ -74,9 +79,9 @@ impl Node {
         }
     }
 
-    /// The cells that things collide with.
+    /// The cubes and block shapes that things collide with.
     pub fn solid(&self, materials: &Materials) -> Cow<'_, Mask> {
-        self.mask_where(|id| materials.get(id).solid)
+        self.mask_where(|id| materials.get(id).is_block())
     }
 
     /// The cells whose material passes a test, which air does not.
@@ -136,7 +141,7 @@ impl Node {
         };
         let mut brick = brick.with_written(written);
         if self.has_densities() {
-            brick = brick.with_densities(|cell| self.density(cell));
+            brick = brick.with_densities(&self.unpack_densities());
         }
         Self::of_brick(brick)
     }

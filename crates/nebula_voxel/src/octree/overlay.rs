@@ -28,8 +28,9 @@ impl Node {
         };
         let mut brick = brick.with_written(self.written().union(above.written()));
         if self.either_has_densities(above) {
-            let density = |cell| above.cell_over(cell, Self::density, || self.density(cell));
-            brick = brick.with_densities(density);
+            let mut densities = self.unpack_densities();
+            densities.copy_from(&above.unpack_densities(), above.written());
+            brick = brick.with_densities(&densities);
         }
         Self::of_brick(brick)
     }

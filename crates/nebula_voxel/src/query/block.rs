@@ -5,7 +5,7 @@ use crate::content::Content;
 use crate::grid::Fold;
 use crate::octree::Node;
 use crate::window::Window;
-use crate::{BrickCells, Cell, Layer, MaterialId, RegionBounds, Snapshot};
+use crate::{BrickCells, Cell, Layer, MaterialId, Materials, RegionBounds, Snapshot};
 use glam::IVec3;
 
 const SIDE: usize = CellBlock::SIDE as usize;
@@ -16,7 +16,7 @@ const PADDED: usize = SIDE + 2;
 pub struct CellBlock {
     /// By Y, then Z, then X. A cell that is not in [`Self::filled`] may hold anything.
     pub cells: Box<[[[MaterialId; SIDE]; SIDE]; SIDE]>,
-    /// The cells that things collide with: by Y, then Z, with a bit for each X. All three count from
+    /// The cubes that things collide with: by Y, then Z, with a bit for each X. All three count from
     /// −1.
     pub solid: Box<[[u64; PADDED]; PADDED]>,
     /// The same for the cells that are not air.
@@ -24,6 +24,12 @@ pub struct CellBlock {
     /// The same for the cells that have block shapes, which are then in neither of those. At a coarser level
     /// than 0 they are cubes.
     pub shaped: Box<[[u64; PADDED]; PADDED]>,
+    /// The same for the smooth cells, which are filled but not in [`Self::solid`].
+    pub smooth: Box<[[u64; PADDED]; PADDED]>,
+    /// With smooth ground: the 4³ bricks that hold its cells and those around them, in the order of cells.
+    bricks: Vec<Node>,
+    /// The solid materials in those.
+    solids: Vec<MaterialId>,
 }
 
 impl Default for CellBlock {
@@ -33,6 +39,9 @@ impl Default for CellBlock {
             cells: Box::new([[[MaterialId::AIR; SIDE]; SIDE]; SIDE]),
             solid: mask.clone(),
             shaped: mask.clone(),
+            smooth: mask.clone(),
+            bricks: Vec::new(),
+            solids: Vec::new(),
             filled: mask,
         }
     }
@@ -42,15 +51,47 @@ impl CellBlock {
     /// Cells along each side.
     pub const SIDE: i32 = 32;
 
+    /// The bricks that it reaches into, from its own lowest.
+    const BRICKS: RegionBounds =
+        RegionBounds { min: Cell::new(-1, -1, -1), max: Cell::new(3, 3, 3) };
+
+    /// In a terrain with smooth ground: what a cell holds, from its lowest. It may be a few past the block's own.
+    #[inline]
+    pub fn material(&self, cell: IVec3) -> MaterialId {
+        self.bricks[Self::BRICKS.index_of(Cell(cell >> brick::LEVEL))].get(Cell(cell))
+    }
+
+    /// The same, if that is solid.
+    #[inline]
+    pub fn solid_material(&self, cell: IVec3) -> Option<MaterialId> {
+        Some(self.material(cell)).filter(|id| self.solids.contains(id))
+    }
+
+    /// The one solid material in and around it, if there is just one.
+    pub fn sole_solid(&self) -> Option<MaterialId> {
+        if let [only] = self.solids[..] { Some(only) } else { None }
+    }
+
+    fn keep(&mut self, start: IVec3, brick: &Node, materials: &Materials) {
+        self.bricks[Self::BRICKS.index_of(Cell(start >> brick::LEVEL))] = brick.clone();
+        for id in brick.palette() {
+            if materials.get(*id).solid && !self.solids.contains(id) {
+                self.solids.push(*id);
+            }
+        }
+    }
+
     /// Takes in a brick that starts at an offset from its own low corner.
-    fn copy(&mut self, start: IVec3, brick: &Node, solid: &Mask) {
+    fn copy(&mut self, start: IVec3, brick: &Node, solid: &Mask, smooth: Option<&Mask>) {
         let padded = RegionBounds::new([-1; 3], [Self::SIDE + 1; 3]);
         let Some(part) = RegionBounds::new(start, start + BrickCells::SIDE).intersection(&padded)
         else {
             return;
         };
         let place = |bits: u16| (u64::from(bits) << (start.x + 17) >> 16) & ((1 << PADDED) - 1);
-        for (own, mask) in [(&mut self.solid, solid), (&mut self.filled, brick.filled())] {
+        let masks = [(&mut self.solid, solid), (&mut self.filled, brick.filled())];
+        for (own, mask) in masks.into_iter().chain(smooth.map(|smooth| (&mut self.smooth, smooth)))
+        {
             for y in part.min.0.y..part.max.0.y {
                 let rows = &mut own[(y + 1) as usize]
                     [(part.min.0.z + 1) as usize..(part.max.0.z + 1) as usize];
@@ -74,6 +115,15 @@ impl CellBlock {
 pub fn read_block(terrain: &Snapshot, min: Cell, level: u8, layer: Layer, block: &mut CellBlock) {
     block.solid.as_flattened_mut().fill(0);
     block.filled.as_flattened_mut().fill(0);
+    let materials = terrain.materials();
+    if materials.has_smooth() || !block.bricks.is_empty() {
+        block.smooth.as_flattened_mut().fill(0);
+        block.solids.clear();
+        block.bricks = vec![
+            Node::Inherit;
+            if materials.has_smooth() { CellBlock::BRICKS.volume() } else { 0 }
+        ];
+    }
     let padded = RegionBounds::new(min.0, min.0 + (CellBlock::SIDE << level)).grown(1 << level);
     let face = terrain.grid().region_of(min);
     for Fold { cells: columns, turn } in terrain.grid().unfold(min, &padded.with_layers(0..1)) {
@@ -84,9 +134,16 @@ pub fn read_block(terrain: &Snapshot, min: Cell, level: u8, layer: Layer, block:
             else {
                 continue;
             };
-            let solid = brick.solid(terrain.materials());
+            let solid = brick.solid(materials);
+            let smooth = materials
+                .has_smooth()
+                .then(|| brick.mask_where(|id| materials.get(id).is_smooth()));
             if face.encloses(&columns) {
-                block.copy((place.min.0 - min.0) >> level, &brick, &solid);
+                let start = (place.min.0 - min.0) >> level;
+                block.copy(start, &brick, &solid, smooth.as_deref());
+                if materials.has_smooth() {
+                    block.keep(start, &brick, materials);
+                }
                 continue;
             }
             // The brick lies over an edge of the cube, and is turned.
@@ -98,6 +155,8 @@ pub fn read_block(terrain: &Snapshot, min: Cell, level: u8, layer: Layer, block:
                 let IVec3 { x, y, z } = ((unfolded.0 - min.0) >> level) + 1;
                 block.solid[y as usize][z as usize] |= u64::from(solid.get(offset)) << x;
                 block.filled[y as usize][z as usize] |= u64::from(brick.filled().get(offset)) << x;
+                block.smooth[y as usize][z as usize] |=
+                    u64::from(smooth.as_ref().is_some_and(|smooth| smooth.get(offset))) << x;
             }
         }
     }
@@ -123,6 +182,15 @@ fn set_shaped_apart(terrain: &Snapshot, padded: &RegionBounds, block: &mut CellB
 /// Whether it can be told without generating them that some cells have no face of any material, solid or
 /// not, within `margin` cells of them.
 pub fn is_featureless(terrain: &Snapshot, cells: &RegionBounds, margin: i32, layer: Layer) -> bool {
+    let field = match layer {
+        Layer::All if terrain.materials().has_smooth() => {
+            terrain.field_content_around(cells, margin)
+        }
+        _ => Some(false),
+    };
+    if field != Some(false) {
+        return field.is_some();
+    }
     let own = terrain.classify(cells, layer);
     if own == Content::AIR {
         return true;
@@ -137,4 +205,11 @@ pub fn is_featureless(terrain: &Snapshot, cells: &RegionBounds, margin: i32, lay
         (_, other) => matches!(other, Content::Solid(_) | Content::Shaped),
     };
     is_under_top && is_within_sides && grid.grown(cells, margin).all(is_alike)
+}
+
+/// Whether edits have written the middle of any cell of `level` in some columns.
+pub fn shows_edits(terrain: &Snapshot, columns: &RegionBounds, level: u8) -> bool {
+    let mut is_shown = false;
+    terrain.edits().visit_middles(columns, level, &mut |_, _| is_shown = true);
+    is_shown
 }

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 
 impl Snapshot {
     /// Gives each face between a solid cell of `region` and an open one once, until the visitor
-    /// breaks. A cell with a block shape counts as a cube here.
+    /// breaks. A cell with a block shape counts as a cube here, and smooth ground as open.
     pub fn visit_faces_in_region<B>(
         &self,
         region: &RegionBounds,
@@ -16,11 +16,25 @@ impl Snapshot {
     }
 }
 
-/// Whether any cell of `region` holds another material in two snapshots of one terrain.
+/// Whether the ground in `region` may differ between two snapshots of one terrain. For blocks that is exact.
 pub fn differs_in(terrain: &Snapshot, other: &Snapshot, region: &RegionBounds) -> bool {
+    let has_other_material = |cell| terrain.get(cell) != other.get(cell);
+    if !terrain.materials().has_smooth() {
+        return any_edited(terrain, other, region, has_other_material);
+    }
+    let differs = |cell| terrain.density(cell) != other.density(cell) || has_other_material(cell);
+    terrain.grid().reach_of_field(region).any(|cells| any_edited(terrain, other, &cells, differs))
+}
+
+fn any_edited(
+    terrain: &Snapshot,
+    other: &Snapshot,
+    region: &RegionBounds,
+    test: impl Fn(Cell) -> bool,
+) -> bool {
     let parts = region.octants(brick::LEVEL).filter_map(|place| place.intersection(region));
     let edited = parts.filter(|part| !terrain.edits().is_same_in(other.edits(), part));
-    edited.flat_map(|part| part.cells()).any(|cell| terrain.get(cell) != other.get(cell))
+    edited.flat_map(|part| part.cells()).any(test)
 }
 
 /// Whether a material other than air that passes `test` is in the brick around a cell of the grid.
@@ -28,7 +42,7 @@ pub fn brick_may_hold(terrain: &Snapshot, cell: Cell, test: impl Fn(MaterialId) 
     terrain.resolve(cell, 0, Layer::All).palette().iter().any(|&id| test(id))
 }
 
-/// Gives each solid cell of the brick at `place` that may show, at least once.
+/// Gives each solid cell of the brick at `place` that may show, at least once. Any smooth one may.
 pub fn visit_exposed_cells(
     terrain: &Snapshot,
     place: &RegionBounds,
@@ -37,6 +51,11 @@ pub fn visit_exposed_cells(
     let mut window = Window::default();
     for part in terrain.grid().clip(place) {
         let brick = terrain.resolve(part.min, 0, Layer::All);
+        if terrain.materials().has_smooth() {
+            let smooth = brick.mask_where(|id| terrain.materials().get(id).is_smooth());
+            let cells = part.cells().filter(|&cell| smooth.get(cell));
+            cells.for_each(|cell| visit(cell, brick.get(cell)));
+        }
         window.load(terrain, &part.grown(1));
         if terrain.materials().has_shapes() {
             let mut shaped = Window::default();

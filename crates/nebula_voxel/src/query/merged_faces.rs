@@ -1,11 +1,14 @@
 //! Exposed faces, merged into rectangles for collision.
 
 use super::shape_faces::{exposed_beside_shape, exposed_polygons};
+use super::smooth_faces::visit_smooth_faces;
 use crate::content::Content;
 use crate::shape::Polygon;
+use crate::snapshot::FIELD_REACH;
 use crate::window::{Voxels, Window};
 use crate::{Cell, Face, GridPoint, RegionBounds, Snapshot, Surface};
 use glam::{DVec3, IVec3};
+use std::num::NonZeroU8;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -28,7 +31,9 @@ pub struct MergedFace {
     /// Whether the ground falls away past the side from each corner to the next. Along no side does
     /// it both fall away and run on level.
     pub is_edge: [bool; 4],
-    /// In or beside a block shape: its corners within its one cell.
+    /// On smooth ground: [`Self::lean`], in hundredths.
+    lean: Option<NonZeroU8>,
+    /// In or beside a block shape, or on smooth ground: its corners from the lowest of its one cell.
     piece: Option<Arc<[DVec3; 4]>>,
 }
 
@@ -42,6 +47,12 @@ impl MergedFace {
             None => self.face.corners().map(|index| self.cells.corner(index)),
             Some(piece) => piece.map(|corner| GridPoint(self.cells.corner(0).0 + corner)),
         }
+    }
+
+    /// If it is a quad of smooth ground: about the most, in radians, that its triangles turn to meet the next. Such a
+    /// quad need not be flat, and shares its corners with its neighbours.
+    pub fn lean(&self) -> Option<f64> {
+        self.lean.map(|hundredths| f64::from(hundredths.get()) / 100.0)
     }
 
     /// Whether it is made of whole faces of cubes.
@@ -117,11 +128,15 @@ pub fn visit_surface_tiles<B>(
     mut visit: impl FnMut(RegionBounds) -> ControlFlow<B>,
 ) -> ControlFlow<B> {
     let is_solid = |cells: RegionBounds| matches!(terrain.content(&cells), Content::Solid(_));
+    let may_be_smooth = |cells: &RegionBounds| {
+        terrain.materials().has_smooth()
+            && terrain.field_content_around(cells, FIELD_REACH).is_none()
+    };
     let mut pending = Vec::from_iter(terrain.grid().clip(region));
     while let Some(part) = pending.pop() {
         let is_covered = |face: &Face| is_solid(part.side(*face).translated(face.step()));
         match (terrain.content(&part), part.split_at_multiples(MergedFace::TILE)) {
-            (Content::Open(_), _) => {}
+            (Content::Open(_), _) if !may_be_smooth(&part) => {}
             (Content::Solid(_), _) if Face::ALL.iter().all(is_covered) => {}
             (_, Some(halves)) => pending.extend(halves),
             (_, None) => visit(part)?,
@@ -145,6 +160,20 @@ fn merge_tile(terrain: &Snapshot, tile: &RegionBounds, faces: &mut Vec<MergedFac
             surfaces.iter().position(|other| *other == own()).unwrap_or(0) as u16
         }
     };
+    if terrain.materials().has_smooth() {
+        visit_smooth_faces(terrain, tile, |cell, face, corners, lean| {
+            let ground =
+                (surfaces.len() > 1).then(|| terrain.smooth_cell_near(cell.center())).flatten();
+            faces.push(MergedFace {
+                cells: RegionBounds::from_cell(cell),
+                face,
+                surface: surface_of(ground.unwrap_or(cell)),
+                is_edge: [false; 4],
+                lean: NonZeroU8::new((lean * 100.0 + 1.0) as u8),
+                piece: Some(Arc::new(corners)),
+            });
+        });
+    }
     let mut shaped = None;
     if terrain.materials().has_shapes() {
         let shaped = shaped.insert(Box::<Window>::default());
@@ -177,6 +206,7 @@ fn merge_tile(terrain: &Snapshot, tile: &RegionBounds, faces: &mut Vec<MergedFac
                         face,
                         surface: group[0].0,
                         is_edge: [false; 4],
+                        lean: None,
                         piece: None,
                     };
                     add_with_edges(&cells, whole, faces);
@@ -205,6 +235,7 @@ fn add_pieces(
                 face: Face::toward(normal(&piece)),
                 surface: surface_of(cell),
                 is_edge,
+                lean: None,
                 piece: Some(Arc::new(piece)),
             });
         }

@@ -10,12 +10,13 @@ mod ray;
 mod search;
 mod shape_faces;
 mod shape_ray;
+mod smooth_faces;
 mod surface;
 mod sweep;
 
 pub use crate::shape::Polygon;
 pub use crate::snapshot::surface_region;
-pub use block::{CellBlock, is_featureless, read_block};
+pub use block::{CellBlock, is_featureless, read_block, shows_edits};
 pub use cells::{brick_may_hold, differs_in, visit_exposed_cells};
 pub use merged_faces::{MergedFace, take_rectangles, visit_surface_tiles};
 pub use push::{clearance, shortest_push, simple_push};

@@ -1,9 +1,12 @@
 //! Pushes that take a shape out of the ground.
 
 use super::TOUCH;
-use super::search::{Ranked, blocks};
+use super::search::blocks;
 use crate::convex::{Block, Intruder, SlantedBlock};
+use crate::ranked::Ranked;
+use crate::smooth::{FieldPatch, FieldTouch, ON_SURFACE, deepest_touch};
 use crate::{Face, Snapshot, WorldBox};
+use arrayvec::ArrayVec;
 use foldhash::HashSet;
 use glam::DVec3;
 use std::collections::BinaryHeap;
@@ -13,6 +16,36 @@ const MAX_TRIES: usize = 4096;
 
 /// The same where a rough answer will do. Between walls that are not parallel there is no end of pushes to try.
 const ROUGH_TRIES: usize = 48;
+
+/// A push out of smooth ground is taken in steps of up to this many voxels, over which its normal holds.
+const SMOOTH_STEP: f64 = 0.5;
+
+/// Smooth ground, as one shape is pushed through it.
+struct SmoothGround<'a> {
+    terrain: &'a Snapshot,
+    patch: FieldPatch,
+    /// The overlap that may remain, in metres.
+    slop: f64,
+}
+
+impl<'a> SmoothGround<'a> {
+    fn new(terrain: &'a Snapshot, slop: f64) -> Self {
+        let slop = slop.max(10.0 * ON_SURFACE * terrain.grid().voxel_size());
+        Self { terrain, patch: FieldPatch::default(), slop }
+    }
+
+    /// The shape's deepest point after a push, if that is too deep.
+    fn overlap(&mut self, shape: &impl Intruder, push: DVec3) -> Option<FieldTouch> {
+        let has_smooth = self.terrain.materials().has_smooth();
+        let (_, deepest) = has_smooth
+            .then(|| deepest_touch(self.terrain, &mut self.patch, shape, push, 0.0))??;
+        (deepest.gap < -self.slop).then_some(deepest)
+    }
+
+    fn longest_step(&self) -> f64 {
+        SMOOTH_STEP * self.terrain.grid().voxel_size()
+    }
+}
 
 impl Snapshot {
     /// The shortest push that frees a box: zero if it is free, and `None` if it is buried more
@@ -65,12 +98,20 @@ fn search_pushes(
     }
     // Most pushes are short, and need few blocks.
     let mut near = reach.min(terrain.grid().voxel_size() / 4.0);
+    let smooth = &mut SmoothGround::new(terrain, slop);
     loop {
         let (within, focus) = (bounds.grown(near), bounds.center());
         let push = if terrain.has_only_boxes() {
-            shortest(shape, &blocks::<WorldBox>(terrain, &within, focus), near, slop, tries)
+            shortest(shape, &blocks::<WorldBox>(terrain, &within, focus), smooth, near, slop, tries)
         } else {
-            shortest(shape, &blocks::<SlantedBlock>(terrain, &within, focus), near, slop, tries)
+            shortest(
+                shape,
+                &blocks::<SlantedBlock>(terrain, &within, focus),
+                smooth,
+                near,
+                slop,
+                tries,
+            )
         };
         if push.is_some() || near >= reach {
             return push;
@@ -94,14 +135,19 @@ pub fn clearance(
     }
     let blocks = blocks::<SlantedBlock>(terrain, &bounds.swept(direction * reach), bounds.center());
     let mut distance = 0.0;
-    while let Some(overlap) = shape.overlap(direction * distance, &blocks, slop) {
-        let exits = overlap.ways_out().map(|(normal, depth)| depth / normal.dot(direction));
-        distance += exits.filter(|&exit| exit > 0.0).fold(f64::INFINITY, f64::min);
-        if distance > reach {
-            return None;
+    let mut smooth = SmoothGround::new(terrain, slop);
+    while distance <= reach {
+        if let Some(overlap) = shape.overlap(direction * distance, &blocks, slop) {
+            let exits = overlap.ways_out().map(|(normal, depth)| depth / normal.dot(direction));
+            distance += exits.filter(|&exit| exit > 0.0).fold(f64::INFINITY, f64::min);
+        } else if let Some(touch) = smooth.overlap(shape, direction * distance) {
+            let exit = -touch.gap / touch.normal.dot(direction).max(0.0);
+            distance += exit.min(smooth.longest_step());
+        } else {
+            return Some(distance);
         }
     }
-    Some(distance)
+    None
 }
 
 /// A free place is clear of each block by one of its ways out. So this tries each way out of a
@@ -109,6 +155,7 @@ pub fn clearance(
 fn shortest(
     shape: &impl Intruder,
     blocks: &[impl Block],
+    smooth: &mut SmoothGround,
     reach: f64,
     slop: f64,
     tries: usize,
@@ -117,8 +164,15 @@ fn shortest(
     let mut seen = HashSet::default();
     let mut push = DVec3::ZERO;
     for _ in 0..tries {
-        let Some(overlap) = shape.overlap(push, blocks, slop) else { return Some(push) };
-        for (normal, depth) in overlap.ways_out() {
+        let mut ways_out = ArrayVec::<_, 7>::new();
+        if let Some(overlap) = shape.overlap(push, blocks, slop) {
+            ways_out.extend(overlap.ways_out());
+        } else if let Some(touch) = smooth.overlap(shape, push) {
+            ways_out.push((touch.normal, smooth.longest_step().min(-touch.gap)));
+        } else {
+            return Some(push);
+        }
+        for (normal, depth) in ways_out {
             let next = push + normal * depth;
             let cost = next.length();
             let key = (next / TOUCH).to_array().map(|steps| steps as i64);

@@ -4,6 +4,7 @@ use super::Phase;
 use super::shape_ray::{Ray, Stop};
 use crate::brick::{self, Mask};
 use crate::grid::{Crossing, Opening, RayPath, Tracer};
+use crate::smooth::trace_field;
 use crate::snapshot::{Occupancy, OccupancyCursor, SolidBrick};
 use crate::window::Voxels;
 use crate::{Cell, Face, MaterialId, RegionBounds, Snapshot, WorldPoint};
@@ -19,10 +20,10 @@ pub struct RayHit {
     pub point: WorldPoint,
     /// The unit normal of the surface there, or zero if there is no `face`.
     pub normal: DVec3,
-    /// The cell that was hit.
+    /// The cell that was hit. On smooth ground it is the nearest that is solid.
     pub cell: Cell,
-    /// The side of `cell` that the ray came in by, or `None` if it started inside. On a block shape, it is the
-    /// side that the surface looks to most.
+    /// The side of `cell` that the ray came in by, or `None` if it started inside. On a block shape or
+    /// smooth ground, it is the side that the surface looks to most.
     pub face: Option<Face>,
     /// What `cell` holds.
     pub material: MaterialId,
@@ -39,6 +40,8 @@ pub struct RayStop {
     pub normal: DVec3,
     pub cell: Cell,
     pub face: Option<Face>,
+    /// If so, `cell` is the one that `point` is in, and may be air.
+    pub is_smooth: bool,
 }
 
 impl Snapshot {
@@ -53,10 +56,14 @@ impl Snapshot {
         direction: DVec3,
         max_distance: f64,
     ) -> Option<RayHit> {
-        let RayStop { distance, point, normal, cell, face } =
+        let RayStop { distance, point, normal, cell, face, is_smooth } =
             trace_ray(self, Phase::Solid, origin.into(), direction, max_distance)?;
-        // A face within a block shape may look toward a solid cell.
-        let is_taken = |&next: &Cell| self.materials().has_shapes() && self.is_solid(next);
+        let ground = is_smooth.then(|| self.smooth_cell_near(self.grid().to_grid(point))).flatten();
+        let cell = ground.unwrap_or(cell);
+        // A face within a block shape, or in smooth ground, may look toward a solid cell.
+        let is_taken = |&next: &Cell| {
+            (self.materials().has_shapes() || self.materials().has_smooth()) && self.is_solid(next)
+        };
         let previous = face.map(|face| self.cell_beyond(cell, face)).filter(|next| !is_taken(next));
         Some(RayHit { distance, point, normal, cell, face, material: self.get(cell), previous })
     }
@@ -81,6 +88,91 @@ pub fn trace_ray(
     if !origin.0.is_finite() {
         return None;
     }
+    let ray = Ray { origin, direction };
+    if terrain.materials().has_smooth() && (phase == Phase::Open || !terrain.grid().is_core(origin))
+    {
+        return trace_with_smooth_ground(terrain, phase, ray, max_distance);
+    }
+    trace_blocks(terrain, phase, ray, max_distance)
+}
+
+#[inline(never)]
+fn trace_with_smooth_ground(
+    terrain: &Snapshot,
+    phase: Phase,
+    ray: Ray,
+    max_distance: f64,
+) -> Option<RayStop> {
+    if phase == Phase::Open {
+        return trace_out_of_both(terrain, ray, max_distance);
+    }
+    let mut block = None;
+    let smooth = trace_smooth(terrain, phase, ray, max_distance, &mut || {
+        block = trace_blocks(terrain, phase, ray, max_distance);
+        block.map_or(max_distance, |stop| stop.distance)
+    });
+    // A cube that is flush with the ground wins.
+    let flush = 1e-3 * terrain.grid().voxel_size();
+    smooth
+        .filter(|smooth| block.is_none_or(|block| smooth.distance < block.distance - flush))
+        .or(block)
+        .or(smooth)
+}
+
+/// Leaves smooth ground and blocks in turn, until it is in neither.
+fn trace_out_of_both(terrain: &Snapshot, ray: Ray, max_distance: f64) -> Option<RayStop> {
+    let nudge = 1e-3 * terrain.grid().voxel_size();
+    let mut last: Option<RayStop> = None;
+    loop {
+        let start = last.map_or(0.0, |stop| stop.distance + nudge);
+        let (rest, left) = (
+            Ray { origin: ray.origin + ray.direction * start, ..ray },
+            (max_distance - start).max(0.0),
+        );
+        let mut stop = trace_smooth(terrain, Phase::Open, rest, left, &mut || left)?;
+        let is_still_leaving = last.is_some() && stop.distance == 0.0;
+        if stop.face.is_none() || is_still_leaving {
+            stop = trace_blocks(terrain, Phase::Open, rest, left)?;
+        }
+        if stop.face.is_none() {
+            return last.or(Some(stop));
+        }
+        last = Some(RayStop { distance: start + stop.distance, ..stop });
+    }
+}
+
+fn trace_smooth(
+    terrain: &Snapshot,
+    phase: Phase,
+    ray: Ray,
+    max_distance: f64,
+    first_block: &mut dyn FnMut() -> f64,
+) -> Option<RayStop> {
+    let stop = trace_field(
+        terrain,
+        [ray.origin.0, ray.direction],
+        phase == Phase::Solid,
+        max_distance,
+        first_block,
+    )?;
+    let Crossing { distance, cell, face } = stop.at;
+    Some(RayStop {
+        distance,
+        point: ray.origin + ray.direction * distance,
+        normal: stop.normal,
+        cell,
+        face,
+        is_smooth: true,
+    })
+}
+
+#[inline(always)]
+fn trace_blocks(
+    terrain: &Snapshot,
+    phase: Phase,
+    Ray { origin, direction }: Ray,
+    max_distance: f64,
+) -> Option<RayStop> {
     let is_in_core = phase == Phase::Solid && terrain.grid().is_core(origin);
     if terrain.materials().has_shapes() && !is_in_core {
         return trace_among_shapes(terrain, phase, Ray { origin, direction }, max_distance);
@@ -98,7 +190,7 @@ pub fn trace_ray(
     };
     let point = origin + direction * distance;
     let normal = face.map_or(DVec3::ZERO, |face| terrain.grid().normal(cell, face, point));
-    Some(RayStop { distance, point, normal, cell, face })
+    Some(RayStop { distance, point, normal, cell, face, is_smooth: false })
 }
 
 #[inline(never)]
@@ -113,7 +205,14 @@ fn trace_among_shapes(
             let cells = Traversal { terrain, occupancy, phase, max_distance };
             terrain.grid().trace(ray.origin.0, ray.direction, ShapeTraversal { cells, ray })
         })?;
-    Some(RayStop { distance, point: ray.origin + ray.direction * distance, normal, cell, face })
+    Some(RayStop {
+        distance,
+        point: ray.origin + ray.direction * distance,
+        normal,
+        cell,
+        face,
+        is_smooth: false,
+    })
 }
 
 /// Goes from one cell that may stop the ray to the next, and tests those that have block shapes.
@@ -210,7 +309,8 @@ impl Traversal<'_> {
 
     fn came_from_outside(&self, hit: &Crossing) -> bool {
         hit.face.is_some_and(|face| {
-            !self.wants(self.terrain.is_solid(self.terrain.cell_beyond(hit.cell, face)))
+            !self
+                .wants(self.terrain.solid_shape(self.terrain.cell_beyond(hit.cell, face)).is_some())
         })
     }
 

@@ -2,11 +2,11 @@
 
 use crate::content::Content;
 use crate::convex::{Block, CellShapes, Convex};
+use crate::ranked::Ranked;
 use crate::window::{self, Voxels, Window};
 use crate::{Cell, Grid, GridPoint, MaterialShape, RegionBounds, ShapePart, Snapshot, WorldBox};
 use glam::{DVec3, IVec3};
 use smallvec::SmallVec;
-use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
 /// The cells that a query looks for.
@@ -67,33 +67,6 @@ impl<'a> Piece<'a> {
         B::of_part(grid.part(&corners, part.is_box(), focus))
     }
 }
-
-/// An entry of a queue that gives the cheapest first and, of equals, the newest.
-pub(super) struct Ranked<T> {
-    pub cost: f64,
-    pub serial: usize,
-    pub item: T,
-}
-
-impl<T> Ord for Ranked<T> {
-    fn cmp(&self, other: &Self) -> Ordering {
-        other.cost.total_cmp(&self.cost).then(self.serial.cmp(&other.serial))
-    }
-}
-
-impl<T> PartialOrd for Ranked<T> {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl<T> PartialEq for Ranked<T> {
-    fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
-    }
-}
-
-impl<T> Eq for Ranked<T> {}
 
 /// Gives `visit` overlapping pieces that between them hold the cells of `phase` that touch
 /// `within`, and no cell of the other phase.

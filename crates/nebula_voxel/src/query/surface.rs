@@ -1,9 +1,34 @@
 //! Where the ground is.
 
-use crate::{Cell, RayHit, Snapshot, WorldBox, WorldPoint};
+use crate::smooth::is_in_smooth_ground;
+use crate::{Cell, IVec3, MaterialId, RayHit, Snapshot, WorldBox, WorldPoint};
 use glam::DVec3;
 
 impl Snapshot {
+    /// What is at a point. Beside a block shape, in the rest of its cell, there is air. Smooth ground reaches as far
+    /// as its surface, whichever cell that is in.
+    pub fn material_at(&self, point: impl Into<WorldPoint>) -> MaterialId {
+        let (point, materials) = (point.into(), self.materials());
+        let place = self.grid().to_grid(point);
+        let id = self.get(place.cell());
+        let material = materials.get(id);
+        if material.is_block() && material.shape.contains(place.0 - place.cell().0.as_dvec3()) {
+            return id;
+        }
+        let is_in_smooth = materials.has_smooth().then(|| is_in_smooth_ground(self, point.0));
+        match is_in_smooth {
+            Some(Some(true)) => self.smooth_cell_near(place).map_or(id, |cell| self.get(cell)),
+            // Outside the grid there is only air, or a planet's core.
+            Some(None) => id,
+            // The sea reaches down to its bed.
+            _ if material.is_smooth() => Some(self.get(place.cell() + IVec3::Y))
+                .filter(|&above| !materials.get(above).solid)
+                .unwrap_or_default(),
+            _ if material.solid => MaterialId::AIR,
+            _ => id,
+        }
+    }
+
     /// The highest ground above or below `place`, as a ray from the sky meets it.
     pub fn surface(&self, place: impl Into<WorldPoint>) -> Option<RayHit> {
         let (grid, place) = (self.grid(), place.into());
@@ -32,9 +57,13 @@ impl Snapshot {
         let probes = [0.001, 0.02, 0.3]
             .into_iter()
             .flat_map(|depth| around.map(|side| (side - normal) * depth * size));
-        probes
-            .map(|offset| self.grid().to_grid(point + offset).cell())
-            .find(|&cell| self.is_solid(cell))
+        let mut cells = probes.map(|offset| self.grid().to_grid(point + offset).cell());
+        let smooth = || {
+            self.materials()
+                .has_smooth()
+                .then(|| self.smooth_cell_near(self.grid().to_grid(point)))?
+        };
+        cells.find(|&cell| self.is_solid(cell)).or_else(smooth)
     }
 
     /// The lowest point over the [surface](Self::surface) at `place` that has no solid within

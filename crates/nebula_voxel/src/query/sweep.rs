@@ -2,6 +2,7 @@
 
 use super::{Phase, TOUCH};
 use crate::convex::{Block, Convex, OrientedBox, SlantedBlock};
+use crate::smooth::{Adjustment, FieldPatch, Sweep, visit_touches};
 use crate::{Snapshot, WorldBox};
 use glam::DVec3;
 
@@ -46,7 +47,35 @@ impl Snapshot {
             first = impact(&shape, motion, &block).filter(|hit| hit.0 < limit).or(first);
             first.map_or(1.0, |(share, _)| share)
         });
-        first
+        let until = first.map_or(1.0, |(share, _)| share);
+        self.materials()
+            .has_smooth()
+            .then(|| self.smooth_impact(bounds, motion, until))
+            .flatten()
+            .or(first)
+    }
+
+    fn smooth_impact(&self, bounds: &WorldBox, motion: DVec3, until: f64) -> Option<(f64, DVec3)> {
+        let sweep = Sweep {
+            terrain: self,
+            duration: until,
+            // The length of a finite motion may overflow.
+            speed: motion.length().min(motion.abs().element_sum()),
+            bounds: &|start, end| bounds.translated(motion * start).swept(motion * (end - start)),
+            velocity: &|_, _| motion,
+            touches: &|patch, time, reach, emit| {
+                visit_touches(
+                    self,
+                    patch,
+                    bounds,
+                    Adjustment { push: motion * time, skin: 0.0 },
+                    reach,
+                    emit,
+                );
+            },
+        };
+        let hit = sweep.first_approach(&mut FieldPatch::default(), TOUCH)?;
+        Some((hit.time, hit.touch.normal))
     }
 }
 

@@ -15,7 +15,7 @@ use std::sync::Arc;
 /// Each is tested on its own, in every cell near a body.
 const MAX_PARTS: usize = 32;
 
-/// What a solid material fills of its cell: all of it, unless you give it a block shape.
+/// What a solid material fills of its cell: all of it, unless you make it smooth or give it a block shape.
 ///
 /// Directions are those of the grid. On a planet, X and Z differ from one face of the cube to the next.
 ///
@@ -29,7 +29,15 @@ const MAX_PARTS: usize = 32;
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Fields", into = "Fields")]
-pub struct MaterialShape(Option<Arc<Parts>>);
+pub struct MaterialShape(Kind);
+
+#[derive(Clone, Debug, Default, PartialEq)]
+enum Kind {
+    #[default]
+    Cube,
+    Smooth,
+    Parts(Arc<Parts>),
+}
 
 #[derive(Debug, PartialEq)]
 struct Parts {
@@ -42,11 +50,16 @@ struct Parts {
 enum Fields {
     Cube,
     Parts(Vec<ShapePart>),
+    Smooth,
 }
 
 impl MaterialShape {
     /// The whole cell.
-    pub const CUBE: Self = Self(None);
+    pub const CUBE: Self = Self(Kind::Cube);
+
+    /// Ground with no corners or creases, whose surface follows the [densities](crate::Density) of its cells and of
+    /// those around them.
+    pub const SMOOTH: Self = Self(Kind::Smooth);
 
     /// The half of the cell that lies at `base`. The usual slab has [`Face::NegY`].
     pub fn slab(base: Face) -> Self {
@@ -90,7 +103,7 @@ impl MaterialShape {
             return Ok(Self::CUBE);
         }
         let open = part::complement(&solid);
-        Ok(Self(Some(Arc::new(Parts { solid, open }))))
+        Ok(Self(Kind::Parts(Arc::new(Parts { solid, open }))))
     }
 
     /// Takes parts that stand on −Y and rise toward +X.
@@ -105,18 +118,24 @@ impl MaterialShape {
     /// Whether it fills its cell.
     #[inline]
     pub fn is_cube(&self) -> bool {
-        self.0.is_none()
+        matches!(self.0, Kind::Cube)
     }
 
-    /// The convex parts of a block shape. A cube has none.
+    /// Whether it is [`Self::SMOOTH`].
+    #[inline]
+    pub fn is_smooth(&self) -> bool {
+        matches!(self.0, Kind::Smooth)
+    }
+
+    /// The convex parts of a block shape. Cubes and smooth ground have none.
     #[inline]
     pub fn parts(&self) -> &[ShapePart] {
-        self.0.as_ref().map_or(&[], |parts| &parts.solid)
+        if let Kind::Parts(parts) = &self.0 { &parts.solid } else { &[] }
     }
 
     /// Convex parts of the rest of the cell.
     pub(crate) fn open_parts(&self) -> &[ShapePart] {
-        self.0.as_ref().map_or(&[], |parts| &parts.open)
+        if let Kind::Parts(parts) = &self.0 { &parts.open } else { &[] }
     }
 
     /// Whether it holds a point of the unit cell, its surface included.
@@ -131,6 +150,7 @@ impl TryFrom<Fields> for MaterialShape {
     fn try_from(fields: Fields) -> Result<Self, Error> {
         match fields {
             Fields::Cube => Ok(Self::CUBE),
+            Fields::Smooth => Ok(Self::SMOOTH),
             Fields::Parts(parts) => Self::from_parts(parts),
         }
     }
@@ -138,6 +158,10 @@ impl TryFrom<Fields> for MaterialShape {
 
 impl From<MaterialShape> for Fields {
     fn from(shape: MaterialShape) -> Self {
-        if shape.is_cube() { Self::Cube } else { Self::Parts(shape.parts().into()) }
+        match shape.0 {
+            Kind::Cube => Self::Cube,
+            Kind::Smooth => Self::Smooth,
+            Kind::Parts(parts) => Self::Parts(parts.solid.clone()),
+        }
     }
 }

@@ -41,9 +41,10 @@ impl<'a> OccupancyCursor<'a> {
                     self.unedited = Some((cell, level));
                     self.source.at(cell).no_wider_than(level)
                 }
-                Node::Uniform(material) => {
-                    Occupancy::Uniform { is_solid: terrain.materials().get(material).solid, level }
-                }
+                Node::Uniform(material) => Occupancy::Uniform {
+                    is_solid: terrain.materials().get(material).is_block(),
+                    level,
+                },
                 _ => Occupancy::Unknown,
             }
         })

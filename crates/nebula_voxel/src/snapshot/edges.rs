@@ -22,7 +22,7 @@ impl Voxels for Snapshot {
     fn with_solid<T>(&self, place: &RegionBounds, read: impl FnOnce(&Mask) -> T) -> T {
         let face = self.grid().region_of(place.min);
         if face.intersection(place).is_none() {
-            return read(&self.mask_beside(&face, place, |id| self.materials().get(id).solid));
+            return read(&self.mask_beside(&face, place, |id| self.materials().get(id).is_block()));
         }
         self.with_solid_mask(place.min, read)
     }

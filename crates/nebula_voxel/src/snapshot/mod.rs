@@ -8,6 +8,9 @@ mod base;
 mod coarse;
 mod cursor;
 mod edges;
+mod field;
+mod field_brick;
+mod field_occupancy;
 mod occupancy;
 mod shaped;
 mod solid_brick;
@@ -15,14 +18,15 @@ mod solid_brick;
 pub(crate) use base::{Backing, Base, BaseSettings};
 pub use coarse::surface_region;
 pub(crate) use cursor::OccupancyCursor;
+pub(crate) use field::FIELD_REACH;
+pub(crate) use field_brick::{FieldBrick, Samples};
+pub(crate) use field_occupancy::FieldCursor;
 pub(crate) use occupancy::Occupancy;
 pub(crate) use solid_brick::SolidBrick;
 
 use crate::content::Content;
 use crate::octree::{Node, Octree};
-use crate::{
-    BrickCells, Cell, Density, Grid, MaterialId, Materials, RegionBounds, Source, WorldPoint,
-};
+use crate::{BrickCells, Cell, Density, Grid, MaterialId, Materials, RegionBounds, Source};
 use std::sync::Arc;
 
 /// Counts the changes to a terrain.
@@ -123,6 +127,11 @@ impl Snapshot {
         }
     }
 
+    /// The brick around a cell of the grid, with none of the edits.
+    pub(crate) fn source_brick(&self, cell: Cell) -> Node {
+        self.base().brick(cell).cells
+    }
+
     /// One channel of a cell of the grid.
     #[inline]
     fn resolve_cell<T>(&self, cell: Cell, channel: impl Fn(&Node, Cell) -> T) -> T {
@@ -139,10 +148,12 @@ impl Snapshot {
         if is_core { MaterialId::ROCK } else { MaterialId::AIR }
     }
 
-    /// A cell's density. It is [the one that its material implies](Density::implied_by), unless a
-    /// [patch](crate::Patch::from_cells) has set another.
+    /// A cell's density. In a terrain with no smooth material it is [the one that the cell's material
+    /// implies](Density::implied_by), unless a [patch](crate::Patch::from_cells) has set another.
     pub fn density(&self, cell: Cell) -> Density {
-        if self.grid().contains(cell) {
+        if self.grid().contains(cell) && self.materials().has_smooth() {
+            self.field_brick(cell, 0).get(cell)
+        } else if self.grid().contains(cell) {
             self.resolve_cell(cell, Node::density)
         } else {
             Density::implied_by(self.get(cell))
@@ -152,14 +163,6 @@ impl Snapshot {
     /// Whether things collide with a cell.
     pub fn is_solid(&self, cell: Cell) -> bool {
         self.materials().get(self.get(cell)).solid
-    }
-
-    /// What is at a point. Beside a block shape, in the rest of its cell, there is air.
-    pub fn material_at(&self, point: impl Into<WorldPoint>) -> MaterialId {
-        let point = self.grid().to_grid(point);
-        let id = self.get(point.cell());
-        let is_beside = self.materials().is_shaped(id) && !self.is_solid_at(point);
-        if is_beside { MaterialId::AIR } else { id }
     }
 
     /// The brick around a cell of the grid.

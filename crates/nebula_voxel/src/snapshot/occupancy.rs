@@ -12,9 +12,10 @@ use super::solid_brick::index_among_64;
 use crate::brick::{self, Mask};
 use crate::octree::distance_level;
 use crate::{Cell, RegionBounds};
+use arc_swap::ArcSwap;
 use glam::IVec3;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
 /// Between a node and its children.
 const LEVELS_PER_STEP: u8 = 2;
@@ -85,9 +86,16 @@ impl OccupancyTree {
         Self { root: unfilled(), level, budget, bytes: AtomicUsize::new(0) }
     }
 
-    /// An empty one for the same cells and budget.
-    pub fn emptied(&self) -> Self {
-        Self { root: unfilled(), bytes: AtomicUsize::new(0), ..*self }
+    /// Lends the tree for one query, and then replaces it with an empty one if it is full.
+    #[inline]
+    pub fn lend<T>(holder: &ArcSwap<Self>, query: impl FnOnce(&Self) -> T) -> T {
+        let tree = holder.load();
+        let answer = query(&tree);
+        if tree.is_full() {
+            let empty = Self { root: unfilled(), bytes: AtomicUsize::new(0), ..**tree };
+            holder.compare_and_swap(&tree, Arc::new(empty));
+        }
+        answer
     }
 
     #[inline]
@@ -104,7 +112,7 @@ impl OccupancyTree {
     #[cold]
     fn fill<'a>(
         &self,
-        base: &Base,
+        solids: &impl Solids,
         slot: &'a OnceLock<Entry>,
         cell: Cell,
         level: u8,
@@ -112,10 +120,10 @@ impl OccupancyTree {
         if self.is_full() {
             return None;
         }
-        let (entry, bytes) = match uniform_around(base, cell, level) {
+        let (entry, bytes) = match uniform_around(solids, cell, level) {
             Some((is_solid, level)) => (Entry::Uniform { is_solid, level }, 0),
             None if level == brick::LEVEL => {
-                let brick = SolidBrick::with_floors(base.brick(cell).solid().clone());
+                let brick = SolidBrick::with_floors(solids.mask(cell));
                 (Entry::Brick(Box::new(brick)), size_of::<SolidBrick>())
             }
             None => (Entry::Branch(Box::new(unfilled())), size_of::<Children>()),
@@ -128,17 +136,17 @@ impl OccupancyTree {
 }
 
 /// Reads one cell of the source after another, each near the last.
-pub(super) struct SourceCursor<'a> {
-    base: &'a Base,
+pub(super) struct SourceCursor<'a, S = Base> {
+    solids: &'a S,
     tree: &'a OccupancyTree,
     /// The place and children of a node of [`CACHED_LEVEL`].
     cached: Option<(IVec3, &'a Children)>,
 }
 
-impl<'a> SourceCursor<'a> {
+impl<'a, S: Solids> SourceCursor<'a, S> {
     #[inline]
-    pub fn new(base: &'a Base, tree: &'a OccupancyTree) -> Self {
-        Self { base, tree, cached: None }
+    pub fn new(solids: &'a S, tree: &'a OccupancyTree) -> Self {
+        Self { solids, tree, cached: None }
     }
 
     /// For a cell of the grid.
@@ -155,7 +163,7 @@ impl<'a> SourceCursor<'a> {
         };
         loop {
             let slot = &children[index_among_64(cell.0 >> level)];
-            match slot.get().or_else(|| self.tree.fill(self.base, slot, cell, level)) {
+            match slot.get().or_else(|| self.tree.fill(self.solids, slot, cell, level)) {
                 Some(Entry::Branch(inner)) => {
                     if level == CACHED_LEVEL {
                         self.cached = Some((cell.0 >> level, inner));
@@ -176,7 +184,7 @@ impl<'a> SourceCursor<'a> {
     #[cold]
     fn without_tree(&self, cell: Cell, level: u8) -> Occupancy<'a> {
         for level in (brick::LEVEL..=level).rev().step_by(LEVELS_PER_STEP.into()) {
-            if let Some((is_solid, level)) = uniform_around(self.base, cell, level) {
+            if let Some((is_solid, level)) = uniform_around(self.solids, cell, level) {
                 return Occupancy::Uniform { is_solid, level };
             }
         }
@@ -186,25 +194,39 @@ impl<'a> SourceCursor<'a> {
 
 /// If the octant of `level` around `cell` is all solid or all open: which, and that level, or the next if the
 /// same holds there.
-fn uniform_around(base: &Base, cell: Cell, level: u8) -> Option<(bool, u8)> {
-    let is_solid = is_octant_solid(base, cell, level)?;
-    let is_parent_alike = is_octant_solid(base, cell, level + 1) == Some(is_solid);
+fn uniform_around(solids: &impl Solids, cell: Cell, level: u8) -> Option<(bool, u8)> {
+    let is_octant_solid =
+        |level| (level <= TOP_LEVEL).then(|| solids.is_octant_solid(cell, level))?;
+    let is_solid = is_octant_solid(level)?;
+    let is_parent_alike = is_octant_solid(level + 1) == Some(is_solid);
     Some((is_solid, level + u8::from(is_parent_alike)))
 }
 
-/// `None` if it may be some of each.
-fn is_octant_solid(base: &Base, cell: Cell, level: u8) -> Option<bool> {
-    if level == brick::LEVEL {
-        let brick = base.brick(cell);
-        let is_solid = brick.solid() == Mask::FULL;
-        return (is_solid || brick.solid() == Mask::EMPTY).then_some(is_solid);
+/// The cells that a tree records.
+pub(super) trait Solids {
+    /// For the octant of `level` around `cell`. `None` if it may be some of each.
+    fn is_octant_solid(&self, cell: Cell, level: u8) -> Option<bool>;
+
+    /// Those of the brick around `cell`.
+    fn mask(&self, cell: Cell) -> Mask;
+}
+
+/// The source's blocks.
+impl Solids for Base {
+    fn is_octant_solid(&self, cell: Cell, level: u8) -> Option<bool> {
+        if level == brick::LEVEL {
+            let brick = self.brick(cell);
+            let is_solid = brick.solid() == Mask::FULL;
+            return (is_solid || brick.solid() == Mask::EMPTY).then_some(is_solid);
+        }
+        let octant = Octant::around(cell, level);
+        let is_solid = self.octant_content(octant).is_solid()?;
+        // That content is of the grid's cells, and there is air over them.
+        let has_sky = octant.cells().max.0.y > self.grid.layers().end;
+        (!(is_solid && has_sky)).then_some(is_solid)
     }
-    if level > TOP_LEVEL {
-        return None;
+
+    fn mask(&self, cell: Cell) -> Mask {
+        self.brick(cell).solid().clone()
     }
-    let octant = Octant::around(cell, level);
-    let is_solid = base.octant_content(octant).is_solid()?;
-    // That content is of the grid's cells, and there is air over them.
-    let has_sky = octant.cells().max.0.y > base.grid.layers().end;
-    (!(is_solid && has_sky)).then_some(is_solid)
 }

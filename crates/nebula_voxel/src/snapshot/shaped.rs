@@ -39,11 +39,11 @@ impl Snapshot {
         window.load(&Shaped(self), region);
     }
 
-    /// The shape of a cell, if it is solid.
+    /// The shape of a cell, if it is a solid block.
     #[inline]
     pub(crate) fn solid_shape(&self, cell: Cell) -> Option<&MaterialShape> {
         let material = self.materials().get(self.get(cell));
-        material.solid.then_some(&material.shape)
+        material.is_block().then_some(&material.shape)
     }
 
     /// Whether a point is in a solid cell's shape.

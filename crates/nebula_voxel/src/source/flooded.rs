@@ -1,7 +1,10 @@
 //! A sea over any source.
 
 use super::{Column, Recipe, Relief, Source, Survey};
-use crate::{BrickCells, Cell, Grid, GridPoint, Material, MaterialId, Materials, RegionBounds};
+use crate::{
+    BrickCells, BrickDensities, Cell, Grid, GridPoint, Material, MaterialId, Materials,
+    RegionBounds,
+};
 use glam::DVec3;
 use std::ops::Range;
 
@@ -18,6 +21,18 @@ impl<S: Source> Flooded<S> {
     /// The first layer above the sea.
     fn top(&self, grid: &Grid) -> i32 {
         GridPoint(DVec3::splat(self.level / grid.voxel_size() + 0.5)).cell().0.y
+    }
+
+    fn flood(&self, grid: &Grid, min: Cell, level: u8, cells: &mut BrickCells) {
+        let (top, land_top) = (self.top(grid), self.land.region(grid).max.0.y);
+        for (y, z) in (0..BrickCells::SIDE).flat_map(|y| (0..BrickCells::SIDE).map(move |z| (y, z)))
+        {
+            let layer = min.0.y + BrickCells::middle(y, level);
+            let air = if layer < top { MaterialId::WATER } else { MaterialId::AIR };
+            for cell in cells.row_mut(y, z) {
+                *cell = if *cell == MaterialId::AIR || layer >= land_top { air } else { *cell };
+            }
+        }
     }
 }
 
@@ -65,18 +80,22 @@ impl<S: Source> Source for Flooded<S> {
     }
 
     fn sample(&self, grid: &Grid, min: Cell, level: u8, cells: &mut BrickCells) {
-        let (top, land_top) = (self.top(grid), self.land.region(grid).max.0.y);
-        if min.0.y < land_top {
+        if min.0.y < self.land.region(grid).max.0.y {
             super::read(&self.land, grid, min, level, cells);
         }
-        for (y, z) in (0..BrickCells::SIDE).flat_map(|y| (0..BrickCells::SIDE).map(move |z| (y, z)))
-        {
-            let layer = min.0.y + BrickCells::middle(y, level);
-            let air = if layer < top { MaterialId::WATER } else { MaterialId::AIR };
-            for cell in cells.row_mut(y, z) {
-                *cell = if *cell == MaterialId::AIR || layer >= land_top { air } else { *cell };
-            }
-        }
+        self.flood(grid, min, level, cells);
+    }
+
+    fn sample_smooth(
+        &self,
+        grid: &Grid,
+        min: Cell,
+        level: u8,
+        cells: &mut BrickCells,
+        densities: &mut BrickDensities,
+    ) {
+        self.land.sample_smooth(grid, min, level, cells, densities);
+        self.flood(grid, min, level, cells);
     }
 
     fn relief<'a>(&'a self, grid: &'a Grid, level: u8) -> Option<Relief<'a>> {

@@ -7,14 +7,19 @@ mod noise;
 mod recipe;
 mod seeded;
 mod simple;
+mod smoothed;
 
 pub use flooded::Flooded;
 pub use height_map::{Georeference, HeightMap};
 pub use recipe::Recipe;
 pub use seeded::Seeded;
 pub use simple::Level;
+pub use smoothed::Smoothed;
 
-use crate::{BrickCells, Cell, Grid, GridPoint, MaterialId, Materials, RegionBounds, brick};
+use crate::{
+    BrickCells, BrickDensities, Cell, Density, Grid, GridPoint, MaterialId, Materials,
+    RegionBounds, brick,
+};
 use std::ops::Range;
 
 /// Says what each cell holds. It must be a pure function: the terrain forgets bricks and asks
@@ -81,6 +86,31 @@ pub trait Source: Send + Sync + 'static {
         }
     }
 
+    /// As [`Self::sample`], with a density for each cell, in widths of that cell. A terrain that has a smooth material
+    /// calls this in place of both that and [`Self::fill_brick`]. Densities start as [`Density::EMPTY`].
+    ///
+    /// The air needs its densities too, so it is also called for bricks just outside the [region](Self::region).
+    /// Unless replaced, it gives the shape of the cubes, with their corners rounded off.
+    fn sample_smooth(
+        &self,
+        grid: &Grid,
+        min: Cell,
+        level: u8,
+        cells: &mut BrickCells,
+        densities: &mut BrickDensities,
+    ) {
+        if self
+            .region(grid)
+            .intersection(&RegionBounds::octant(min, level + brick::LEVEL))
+            .is_some()
+        {
+            read(self, grid, min, level, cells);
+            for (offset, _) in BrickCells::samples(min, level) {
+                densities[offset] = Density::implied_by(cells[offset]);
+            }
+        }
+    }
+
     /// Its ground as heights, with no detail much under 2^`level` cells. Far meshes go through them, and so
     /// keep relief that is much lower than their cells are wide. Unless replaced, they are made of
     /// [sampled](Self::sample) blocks, which suits a source that is not all ground.
@@ -97,6 +127,15 @@ pub trait Source: Send + Sync + 'static {
     /// [`Recipe::Own`].
     fn recipe(&self) -> Option<Recipe> {
         None
+    }
+
+    /// This source with smooth ground in place of cubes. That goes for rock and for the [materials](Self::materials)
+    /// that it lists. Any others stay cubes, to build with.
+    fn smooth(self) -> Smoothed<Self>
+    where
+        Self: Sized,
+    {
+        Smoothed(self)
     }
 
     /// This source under a sea, whose surface is `level` metres above the bottom of layer 0.
@@ -188,6 +227,17 @@ impl<S: Source + ?Sized> Source for std::sync::Arc<S> {
 
     fn sample(&self, grid: &Grid, min: Cell, level: u8, cells: &mut BrickCells) {
         S::sample(self, grid, min, level, cells);
+    }
+
+    fn sample_smooth(
+        &self,
+        grid: &Grid,
+        min: Cell,
+        level: u8,
+        cells: &mut BrickCells,
+        densities: &mut BrickDensities,
+    ) {
+        S::sample_smooth(self, grid, min, level, cells, densities);
     }
 
     fn relief<'a>(&'a self, grid: &'a Grid, level: u8) -> Option<Relief<'a>> {

@@ -1,7 +1,7 @@
 //! The sources that have no shape of their own.
 
 use super::{Column, Recipe, Relief, Source, Survey};
-use crate::{BrickCells, Cell, Grid, MaterialId, RegionBounds};
+use crate::{BrickCells, BrickDensities, Cell, Density, Grid, MaterialId, RegionBounds};
 
 /// No cells at all: a world to build with edits.
 impl Source for () {
@@ -44,5 +44,19 @@ impl Source for Level {
 
     fn sample(&self, _: &Grid, _: Cell, _: u8, cells: &mut BrickCells) {
         *cells = BrickCells::filled(MaterialId::ROCK);
+    }
+
+    fn sample_smooth(
+        &self,
+        grid: &Grid,
+        min: Cell,
+        level: u8,
+        cells: &mut BrickCells,
+        densities: &mut BrickDensities,
+    ) {
+        self.sample(grid, min, level, cells);
+        for (offset, _) in BrickCells::samples(min, level) {
+            densities[offset] = Density::of(-f64::from((min.0.y >> level) + offset.0.y) - 0.5);
+        }
     }
 }

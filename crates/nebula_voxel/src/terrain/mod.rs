@@ -113,10 +113,10 @@ impl Terrain {
     /// Changes the terrain, for the next query and the next step of every physics world on it.
     ///
     /// # Errors
-    /// As [`Edit::check`].
+    /// As [`Edit::check`], or if a brush has no smooth material to work with. Smooth ground has a lower limit on size.
     pub fn apply(&self, edit: &Edit) -> Result<EditReport, Error> {
-        edit.check(self.grid())?;
-        Ok(self.change(|before| edit.applied_to(self.grid(), before.edits())))
+        edit.check_for(&self.view())?;
+        Ok(self.change(|before| edit.applied_to(before)))
     }
 
     /// Applies a patch, as an [`Edit::Patch`]. Only the cells that it changes wake bodies and are remeshed.
@@ -136,7 +136,7 @@ impl Terrain {
         let is_own = Arc::ptr_eq(snapshot.base(), &self.0.base);
         Error::unless(is_own, "a snapshot to restore", "of this terrain", "of another")?;
         let edits = snapshot.edits().clone();
-        Ok(self.change(|before| Outcome::of_replacing(self.grid(), before.edits(), edits)))
+        Ok(self.change(|before| Outcome::of_replacing(before, edits)))
     }
 
     fn change(&self, make: impl FnOnce(&Snapshot) -> Outcome) -> EditReport {

@@ -7,6 +7,8 @@ mod octree;
 mod patches;
 mod planets;
 mod rays;
+mod sculpting;
 mod shapes;
+mod smooth;
 mod sources;
 mod worlds;

@@ -29,7 +29,11 @@ fn random_cells(
     for _ in 0..200 {
         let cell = grid.to_grid(around + vector(rng) * 4.0 * grid.voxel_size()).cell();
         if grid.contains(cell) && grid.layers().contains(&cell.0.y) {
-            cells.push((cell, MaterialId(rng.u16(0..4)), Density(rng.i8(..))));
+            cells.push((
+                cell,
+                MaterialId(rng.u16(0..4)),
+                Density::new(rng.f64() * 9.0 - 4.5).unwrap(),
+            ));
         }
     }
     cells
@@ -228,7 +232,12 @@ fn a_hash_tells_each_channel_of_each_cell_and_is_pinned() {
     let hash_with = |cell: Cell, material: u16, density: i8| {
         let terrain = Terrain::new(Grid::flat(1.0).unwrap(), Level);
         terrain.apply(&Edit::cells(RegionBounds::new([-40; 3], [3; 3]), MaterialId(2))).unwrap();
-        let patch = Patch::from_cells([(cell, MaterialId(material), Density(density))]).unwrap();
+        let patch = Patch::from_cells([(
+            cell,
+            MaterialId(material),
+            Density::new(f64::from(density) / 100.0).unwrap(),
+        )])
+        .unwrap();
         terrain.apply_patch(&patch).unwrap();
         terrain.snapshot().hash_of(&RegionBounds::new([-33; 3], [9; 3]))
     };

@@ -5,13 +5,13 @@ use super::prelude::*;
 use nebula_physics::CharacterSettings;
 use nebula_voxel::{Grid, Level};
 
-struct Walk {
+pub struct Walk {
     rig: Rig,
-    hero: Character,
+    pub hero: Character,
 }
 
 impl Walk {
-    fn new(site: &Site, terrain: &Terrain, at: [f64; 2]) -> Self {
+    pub fn new(site: &Site, terrain: &Terrain, at: [f64; 2]) -> Self {
         Self::with(site, terrain, at, CharacterSettings::default())
     }
 
@@ -21,12 +21,12 @@ impl Walk {
         Self { hero: Character::new(&mut rig.world, start, settings).unwrap(), rig }
     }
 
-    fn position(&self) -> WorldPoint {
+    pub fn position(&self) -> WorldPoint {
         self.rig.position(self.hero.body())
     }
 
     /// Walks along a great circle, and returns how many steps it was not grounded on.
-    fn go(&mut self, mut velocity: DVec3, steps: usize) -> usize {
+    pub fn go(&mut self, mut velocity: DVec3, steps: usize) -> usize {
         let step = |_: &usize| {
             let up = self.rig.terrain.grid().up(self.position());
             velocity = velocity.reject_from(up).normalize_or_zero() * velocity.length();
@@ -233,7 +233,7 @@ fn a_character_walks_all_the_way_round_a_planet() {
 }
 
 /// One move of Rapier's own controller, for a capsule or a box. Returns the new pose, and its flag.
-fn rapier_move(rig: &Rig, collider: ColliderHandle, velocity: DVec3) -> (Pose, bool) {
+pub fn rapier_move(rig: &Rig, collider: ColliderHandle, velocity: DVec3) -> (Pose, bool) {
     let own = &rig.world.colliders[collider];
     let up = narrow(rig.terrain.grid().up(rig.stepper.to_world(own.translation())));
     let controller = KinematicCharacterController {

@@ -19,6 +19,9 @@ mod rest;
 mod rig;
 mod rollback;
 mod slots;
+mod smooth;
+mod smooth_characters;
+mod smooth_driving;
 mod streaming;
 mod tunnelling;
 

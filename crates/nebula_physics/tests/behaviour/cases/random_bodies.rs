@@ -4,8 +4,11 @@ use super::block_shapes::{SLAB, add_shapes};
 use super::prelude::*;
 use nebula_voxel::{Grid, Level};
 
-/// The worlds of this seed and later ones have block shapes.
+/// From this seed on, worlds have block shapes.
 const FIRST_SHAPED: u64 = 1_000_000;
+
+/// From this seed on they have smooth ground instead, with some cubes.
+const FIRST_SMOOTH: u64 = 2_000_000;
 
 const SMALLEST: f64 = 0.01;
 const LARGEST: f64 = 40.0;
@@ -66,7 +69,8 @@ fn shape(rng: &mut Rng, sides: DVec3) -> (&'static str, Vec<ColliderBuilder>) {
 }
 
 /// Rock below height 0. Half are rough, with steps and pits of several frictions.
-fn world(rng: &mut Rng, has_shapes: bool) -> (Site, Terrain) {
+fn world(rng: &mut Rng, seed: u64) -> (Site, Terrain) {
+    let has_shapes = (FIRST_SHAPED..FIRST_SMOOTH).contains(&seed);
     let voxel_size = [1.0, 1.0, 0.5][rng.usize(..3)];
     let site = match [0.0, 0.0, 100.0, 256.0, 5e3, 6371e3][rng.usize(..6)] {
         0.0 => Site::flat(voxel_size).swap_remove(0),
@@ -83,6 +87,9 @@ fn world(rng: &mut Rng, has_shapes: bool) -> (Site, Terrain) {
     if has_shapes {
         add_shapes(&mut materials);
     }
+    if seed >= FIRST_SMOOTH {
+        return (site.clone(), smooth_world(rng, &site, materials.smoothed()));
+    }
     let terrain = Terrain::builder(site.grid.clone(), Level).materials(materials).build();
     for _ in 0..[0, 60][rng.usize(..2)] {
         let (x, z, material) = (rng.i32(-16..16), rng.i32(-16..16), MaterialId(rng.u16(..4)));
@@ -95,6 +102,29 @@ fn world(rng: &mut Rng, has_shapes: bool) -> (Site, Terrain) {
         site.fill(&terrain, [x, y, z], [x + rng.i32(1..3), y + 1, z + rng.i32(1..3)], material);
     }
     (site, terrain)
+}
+
+/// Level, or else with mounds, hollows no deeper than 2 m, and a few cubes.
+fn smooth_world(rng: &mut Rng, site: &Site, materials: Materials) -> Terrain {
+    let terrain = Terrain::builder(site.grid.clone(), Level).materials(materials).build();
+    for _ in 0..[0, 40][rng.usize(..2)] {
+        let (at, radius) = ([(); 2].map(|()| rng.between(-14.0, 14.0)), rng.between(0.8, 5.0));
+        let material = MaterialId(rng.u16(..5));
+        let reach = rng.between(0.2, 1.8);
+        let height = if material == AIR { radius - reach } else { reach - radius };
+        if material == MaterialId(4) {
+            let [x, z] = at.map(|cells| cells as i32);
+            site.fill(
+                &terrain,
+                [x, -1, z],
+                [x + rng.i32(1..4), rng.i32(0..2), z + rng.i32(1..4)],
+                material,
+            );
+        } else {
+            terrain.apply(&Edit::sphere(site.over(at, height), radius, material)).unwrap();
+        }
+    }
+    terrain
 }
 
 /// A world with one body in it.
@@ -111,7 +141,7 @@ struct Case {
 impl Case {
     fn new(seed: u64) -> Self {
         let mut rng = Rng::with_seed(seed);
-        let (site, terrain) = world(&mut rng, seed >= FIRST_SHAPED);
+        let (site, terrain) = world(&mut rng, seed);
         let sides = sides(&mut rng);
         let (name, colliders) = shape(&mut rng, sides);
         let at = [(); 2].map(|()| if rng.bool() { 0.0 } else { rng.between(-6.0, 6.0) });
@@ -192,4 +222,9 @@ fn awkward_bodies_end_on_the_ground() {
 #[test]
 fn no_body_ends_in_a_block_shape() {
     assert_eq!(Vec::from_iter((FIRST_SHAPED..FIRST_SHAPED + 80).filter_map(fault)), [""; 0]);
+}
+
+#[test]
+fn no_body_ends_in_smooth_ground() {
+    assert_eq!(Vec::from_iter((FIRST_SMOOTH + 2..FIRST_SMOOTH + 60).filter_map(fault)), [""; 0]);
 }

@@ -1,5 +1,6 @@
 //! Ground from a raster of heights.
 
+mod densities;
 mod globe;
 mod plane;
 mod samples;
@@ -7,7 +8,8 @@ mod samples;
 use super::noise::Range as Heights;
 use crate::error::{Error, require_positive};
 use crate::{
-    BrickCells, Cell, Grid, GridPoint, LatLon, MaterialId, Recipe, RegionBounds, Source, Survey,
+    BrickCells, BrickDensities, Cell, Grid, GridPoint, LatLon, MaterialId, Recipe, RegionBounds,
+    Source, Survey,
 };
 use glam::DVec3;
 use globe::Globe;
@@ -303,6 +305,17 @@ impl Source for HeightMap {
                 sea: None,
             }
         }))
+    }
+
+    fn sample_smooth(
+        &self,
+        grid: &Grid,
+        min: Cell,
+        level: u8,
+        cells: &mut BrickCells,
+        densities: &mut BrickDensities,
+    ) {
+        densities::fill(self, grid, min, level, cells, densities);
     }
 
     fn sample(&self, grid: &Grid, min: Cell, level: u8, cells: &mut BrickCells) {

@@ -65,6 +65,11 @@ impl Noise {
         Self { key, frequency: 1.0 / wavelength }
     }
 
+    /// In metres.
+    pub fn wavelength(&self) -> f64 {
+        self.frequency.recip()
+    }
+
     /// This layer and ever finer ones, each of half the wavelength, down to `finest` metres.
     pub fn octaves(self, finest: f64) -> impl Iterator<Item = Self> {
         let finer = |coarse: &Self| {

@@ -2,7 +2,7 @@
 
 use super::super::noise::Cursor;
 use super::Features;
-use crate::{BrickCells, Cell, Grid, GridPoint, MaterialId};
+use crate::{BrickCells, BrickDensities, Cell, Density, Grid, GridPoint, MaterialId};
 use glam::{IVec3, Vec4};
 
 /// Cells between lattice points.
@@ -20,6 +20,8 @@ pub(super) struct Lattice {
     /// By Y, Z, then X: the depth under the surface in cells, and the two tunnel noises.
     points: [[[Vec4; POINTS]; POINTS]; POINTS],
     cell_size: f64,
+    /// About how many cells it takes for a tunnel noise to change by 1.
+    tunnel_scale: f32,
 }
 
 impl Lattice {
@@ -30,6 +32,7 @@ impl Lattice {
             ground: Default::default(),
             points: Default::default(),
             cell_size,
+            tunnel_scale: (features.underground[0].wavelength() / cell_size) as f32,
         };
         let (mut above, mut below) = (features.ground(), Cursor::new(&features.underground));
         for (x, z) in (0..POINTS).flat_map(|z| (0..POINTS).map(move |x| (x, z))) {
@@ -59,21 +62,31 @@ impl Lattice {
         lattice
     }
 
-    pub fn fill(&self, cells: &mut BrickCells) {
+    pub fn fill(&self, cells: &mut BrickCells, mut densities: Option<&mut BrickDensities>) {
         let spans = 0..POINTS - 1;
         for (x, z) in spans.clone().flat_map(|z| spans.clone().map(move |x| (x, z))) {
             for y in spans.clone() {
-                self.fill_span(IVec3::new(x as i32, y as i32, z as i32), cells);
+                self.fill_span(
+                    IVec3::new(x as i32, y as i32, z as i32),
+                    cells,
+                    densities.as_deref_mut(),
+                );
             }
         }
     }
 
     /// Fills the cells between eight lattice points.
-    fn fill_span(&self, span: IVec3, cells: &mut BrickCells) {
+    fn fill_span(
+        &self,
+        span: IVec3,
+        cells: &mut BrickCells,
+        mut densities: Option<&mut BrickDensities>,
+    ) {
         let [x, y, z] = span.to_array().map(|index| index as usize);
         let corners: [Vec4; 8] =
             std::array::from_fn(|i| self.points[y + (i >> 1 & 1)][z + (i >> 2)][x + (i & 1)]);
-        if corners.iter().all(|corner| corner.x <= 0.0) {
+        let least_depth = if densities.is_some() { -(Density::RANGE as f32) } else { 0.0 };
+        if corners.iter().all(|corner| corner.x <= least_depth) {
             return;
         }
         let ground = [0, 1, 2, 3].map(|i| self.ground[z + i / 2][x + i % 2]);
@@ -90,7 +103,13 @@ impl Lattice {
             for dy in 0..STEP {
                 let [depth, a, b, _] = blend(bottom, top, dy).to_array();
                 let is_ground = depth > 0.0 && a * a + b * b >= TUNNEL_WIDTH;
-                cells[Cell(span * STEP + IVec3::new(dx, dy, dz))] =
+                let cell = Cell(span * STEP + IVec3::new(dx, dy, dz));
+                if let Some(densities) = &mut densities {
+                    let past_wall =
+                        ((a * a + b * b).sqrt() - TUNNEL_WIDTH.sqrt()) * self.tunnel_scale;
+                    densities[cell] = Density::of(depth.min(past_wall).into());
+                }
+                cells[cell] =
                     if is_ground { Features::layer(cover, depth, slope) } else { MaterialId::AIR };
             }
         }

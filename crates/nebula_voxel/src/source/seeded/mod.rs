@@ -5,8 +5,8 @@ mod lattice;
 
 use super::noise::{Cursor, Noise, fractal};
 use crate::{
-    BrickCells, Cell, Column, Error, Grid, Material, MaterialId, Materials, Recipe, RegionBounds,
-    Relief, Source, Survey,
+    BrickCells, BrickDensities, Cell, Column, Error, Grid, Material, MaterialId, Materials, Recipe,
+    RegionBounds, Relief, Source, Survey,
 };
 use glam::DVec3;
 use landscape::Landscape;
@@ -16,6 +16,9 @@ use std::ops::Range;
 /// A flat world gets the landscape of a planet of this radius, so that its hills and ranges are
 /// within a walk of each other.
 const FLAT_RADIUS: f64 = 2500.0;
+
+/// Caves are about six cells wide, so smooth ground shows them up to this level.
+const LAST_SMOOTH_CAVE_LEVEL: u8 = 2;
 
 /// Endless terrain with continents, ranges, hills, overhangs and caves, in layers of rock, soil,
 /// grass, sand and snow.
@@ -215,7 +218,22 @@ impl Source for Seeded {
     }
 
     fn sample(&self, grid: &Grid, min: Cell, level: u8, cells: &mut BrickCells) {
-        Lattice::new(&self.features(grid, level), grid, min, level).fill(cells);
+        Lattice::new(&self.features(grid, level), grid, min, level).fill(cells, None);
+    }
+
+    fn sample_smooth(
+        &self,
+        grid: &Grid,
+        min: Cell,
+        level: u8,
+        cells: &mut BrickCells,
+        densities: &mut BrickDensities,
+    ) {
+        let features = Features {
+            is_fine: level <= LAST_SMOOTH_CAVE_LEVEL || self.features(grid, level).is_fine,
+            ..self.features(grid, level)
+        };
+        Lattice::new(&features, grid, min, level).fill(cells, Some(densities));
     }
 
     fn relief<'a>(&'a self, grid: &'a Grid, level: u8) -> Option<Relief<'a>> {

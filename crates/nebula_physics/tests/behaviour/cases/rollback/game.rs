@@ -14,16 +14,29 @@ const REACH: f64 = 7.0;
 /// The first steps, in which the bodies that no input reaches fall asleep.
 const QUIET_STEPS: u64 = 60;
 
-/// Each strategy, on a flat world and over an edge of a planet's cube.
+/// The sites with voxels of this size have smooth rock and ice.
+const SMOOTH_VOXEL: f64 = 1.1;
+
+/// Each strategy, on a flat world and over an edge of a planet's cube, and two of them on smooth ground.
 pub fn sites() -> Vec<Site> {
     let planet = Grid::planet(Grid::square_radius(40.0, 1.0), 1.0).unwrap();
     let sites = [Site::flat(1.0).remove(2), Site::toward(&planet, DVec3::new(1.0, 1.0, 0.0))];
-    sites.iter().flat_map(|site| Strategy::ALL.map(|strategy| site.clone().on(strategy))).collect()
+    let of_cubes =
+        sites.iter().flat_map(|site| Strategy::ALL.map(|strategy| site.clone().on(strategy)));
+    let planet = Grid::planet(Grid::square_radius(40.0, SMOOTH_VOXEL), SMOOTH_VOXEL).unwrap();
+    let smooth = [
+        Site::toward(&planet, DVec3::new(1.0, 1.0, 0.0)),
+        Site::flat(SMOOTH_VOXEL).remove(2).on(Strategy::Chunked),
+    ];
+    of_cubes.chain(smooth).collect()
 }
 
 pub fn terrain(site: &Site) -> Terrain {
     let mut materials = Materials::default();
     materials.set(ICE, Material { friction: 0.05, ..Material::default() }).unwrap();
+    if site.grid.voxel_size() == SMOOTH_VOXEL {
+        materials = materials.smoothed();
+    }
     materials.set(RUBBER, Material { restitution: 0.8, ..Material::default() }).unwrap();
     if site.grid.is_planet() {
         return Terrain::builder(site.grid.clone(), Level).materials(materials).build();

@@ -2,19 +2,24 @@
 
 use crate::camera::Camera;
 use crate::saves::Saves;
+use crate::tools::{self, Tool};
 use anyhow::Result;
 use nebula_scene::f64::Run;
-use nebula_scene::{Scene, Simulation};
+use nebula_scene::{Scene, Simulation, TimedEdit, Vehicle};
 use nebula_terrain::f64::rapier::prelude::*;
 use nebula_terrain::f64::{Character, ColliderSettings, Stepper};
 use nebula_terrain::{
-    CharacterSettings, DVec3, Edit, MaterialId, PhysicsConfig, Strategy, Terrain, WorldPoint,
+    CharacterSettings, DVec3, Edit, PhysicsConfig, RayHit, Strategy, Terrain, WorldPoint,
 };
 
 /// In m/s.
 const WALK: f64 = 5.0;
 const JUMP: f64 = 5.5;
 const THROW: f64 = 14.0;
+const DRIVE: f64 = 10.0;
+
+/// Where the eye is while it drives: this many metres behind the rover, as it looks, and this many above.
+const CHASE: [f64; 2] = [8.0, 2.5];
 
 /// How far the eye is above the middle of the walker, in metres.
 const EYE_HEIGHT: f64 = 0.7;
@@ -33,6 +38,10 @@ pub enum Action {
     ThrowBox,
     ThrowBall,
     WalkOrFly,
+    DriveOrFly,
+    NextTool,
+    /// Between smooth ground and blocks.
+    SwitchSurface,
     Switch(Strategy),
     /// By this many notches.
     ResizeBrush(f64),
@@ -55,11 +64,14 @@ pub struct Game {
     pub shows_contacts: bool,
     /// The radius of a dig, in voxels.
     pub brush: f64,
+    pub tool: Tool,
     /// What came of the last action.
     pub notice: String,
     run: Run<'static>,
     config: PhysicsConfig,
     walker: Option<Walker>,
+    /// The rover's chassis, while it drives.
+    rover: Option<RigidBodyHandle>,
     /// Seconds that physics has yet to take.
     owed: f64,
     saves: Saves,
@@ -82,6 +94,8 @@ impl Game {
             shows_levels: false,
             shows_contacts: false,
             brush: 3.0,
+            tool: Tool::default(),
+            rover: None,
             notice: String::new(),
             run,
             config,
@@ -109,6 +123,30 @@ impl Game {
     /// The body that the camera is in, while it walks.
     pub fn own_body(&self) -> Option<RigidBodyHandle> {
         self.walker.as_ref().map(|walker| walker.character.body())
+    }
+
+    pub fn mode(&self) -> &'static str {
+        match (&self.walker, self.rover) {
+            (Some(_), _) => "walking",
+            (_, Some(_)) => "driving",
+            _ => "flying",
+        }
+    }
+
+    /// Each shape to draw, with its pose in Rapier's space and a number to colour it by.
+    pub fn shapes(&self) -> impl Iterator<Item = (Pose, SharedShape, usize)> {
+        let colliders = self.world().colliders.iter();
+        let shown = colliders.filter(|(_, collider)| {
+            collider.parent().is_some() && collider.parent() != self.own_body()
+        });
+        let bodies = shown.map(|(handle, collider)| {
+            (
+                *collider.position(),
+                collider.shared_shape().clone(),
+                handle.into_raw_parts().0 as usize,
+            )
+        });
+        bodies.chain(self.run.wheels().map(|(pose, wheel)| (pose, wheel, 0)))
     }
 
     /// What the player must answer before an action drops unsaved digs.
@@ -139,8 +177,14 @@ impl Game {
             return;
         }
         let outcome = match action {
-            Action::Dig => self.edit(MaterialId::AIR),
-            Action::Place => self.edit(MaterialId::ROCK),
+            Action::Dig => self.edit(tools::dig),
+            Action::Place => {
+                let tool = self.tool;
+                self.edit(|terrain, hit, radius| tool.edit(terrain, hit, radius))
+            }
+            Action::NextTool => return self.tool = self.tool.next(),
+            Action::SwitchSurface => self.switch_surface(),
+            Action::DriveOrFly => Ok(self.drive_or_fly()),
             Action::ThrowBox => {
                 Ok(self.throw(ColliderBuilder::cuboid(0.5, 0.5, 0.5), "threw a box"))
             }
@@ -161,29 +205,41 @@ impl Game {
 
     /// Only the terrain is saved, so the bodies go and the camera stays.
     fn load(&mut self) -> Result<String> {
-        let scene = Scene { physics: self.config.clone(), ..self.saves.load()? };
-        let loaded = Self::new(scene, Saves::default())?;
-        self.run = loaded.run;
-        self.walker = None;
-        self.is_new_terrain = true;
+        let scene = self.saves.load()?;
+        self.restart(scene)?;
         self.saves.note_load();
         Ok("loaded".into())
     }
 
-    fn edit(&mut self, material: MaterialId) -> Result<String> {
+    /// The edits stay, and the bodies go.
+    fn switch_surface(&mut self) -> Result<String> {
+        let now = self.terrain().snapshot();
+        let mut scene = Scene::new(now.grid().clone(), now.source().clone());
+        scene.materials = tools::with_other_surface(now.materials());
+        scene.edits.push(TimedEdit { step: 0, edit: Edit::Patch(now.patch()) });
+        self.restart(scene)?;
+        self.saves.note_switch();
+        Ok(if now.materials().has_smooth() { "blocks" } else { "smooth ground" }.into())
+    }
+
+    fn restart(&mut self, scene: Scene) -> Result<()> {
+        self.run =
+            Self::new(Scene { physics: self.config.clone(), ..scene }, Saves::default())?.run;
+        self.walker = None;
+        self.rover = None;
+        self.is_new_terrain = true;
+        Ok(())
+    }
+
+    /// `make` is given where the camera looks, and the brush's radius in metres.
+    fn edit(&mut self, make: impl FnOnce(&Terrain, &RayHit, f64) -> Edit) -> Result<String> {
         let terrain = self.terrain().clone();
         let cell = terrain.grid().voxel_size();
         let Some(hit) = terrain.cast_ray(self.camera.eye, self.camera.forward(), REACH * cell)
         else {
             return Ok("no ground within reach".into());
         };
-        let chosen =
-            if material == MaterialId::AIR { hit.cell } else { hit.previous.unwrap_or(hit.cell) };
-        let report = terrain.apply(&Edit::sphere(
-            terrain.grid().to_world(chosen.center()),
-            self.brush * cell,
-            material,
-        ))?;
+        let report = terrain.apply(&make(&terrain, &hit, self.brush * cell))?;
         self.saves.note_edit();
         let name = |id| {
             Some(terrain.materials().get(id).name.as_str())
@@ -197,7 +253,7 @@ impl Game {
             .for_each(|(id, count)| *removed.entry(name(id)).or_default() += count);
         let list = Vec::from_iter(removed.iter().map(|(name, count)| format!("{count} {name}")))
             .join(", ");
-        Ok(if material == MaterialId::AIR { format!("dug {list}") } else { "placed rock".into() })
+        Ok(if list.is_empty() { "edited".into() } else { format!("took away {list}") })
     }
 
     fn throw(&mut self, collider: ColliderBuilder, notice: &str) -> String {
@@ -212,7 +268,41 @@ impl Game {
         notice.into()
     }
 
+    fn drive_or_fly(&mut self) -> String {
+        if let Some(chassis) = self.rover.take() {
+            self.run.remove_vehicle(chassis);
+            return "flying".into();
+        }
+        let Some(position) = self.terrain().spawn_point(self.camera.eye, 2.0) else {
+            return "no ground below".into();
+        };
+        if let Some(walker) = self.walker.take() {
+            self.run.parts_mut().0.remove_body(walker.character.body());
+        }
+        self.camera.level_off();
+        self.camera.move_to(&self.terrain().grid().clone(), position);
+        // It faces the way that it is to go, and then waits for a key.
+        let chassis = self.run.add_vehicle(&Vehicle { position, velocity: self.camera.forward() });
+        self.run.aim_vehicle(chassis, DVec3::ZERO);
+        self.rover = Some(chassis);
+        self.chase_rover(chassis);
+        "driving".into()
+    }
+
+    /// The eye stays out of any hill that is behind the rover.
+    fn chase_rover(&mut self, chassis: RigidBodyHandle) {
+        let (terrain, [behind, above]) = (self.terrain().clone(), CHASE);
+        let rover = self.stepper().to_world(self.world().bodies[chassis].translation());
+        let (way, far) = (terrain.grid().up(rover) * above - self.camera.forward() * behind)
+            .normalize_and_length();
+        let room = terrain.cast_ray(rover, way, far).map_or(far, |hit| 0.9 * hit.distance);
+        self.camera.move_to(terrain.grid(), rover + way * room);
+    }
+
     fn walk_or_fly(&mut self) -> Result<String> {
+        if let Some(chassis) = self.rover.take() {
+            self.run.remove_vehicle(chassis);
+        }
         let (terrain, eye) = (self.terrain().clone(), self.camera.eye);
         let (world, stepper) = self.run.parts_mut();
         if let Some(walker) = self.walker.take() {
@@ -256,6 +346,10 @@ impl Game {
             let level = way.with_y(0.0).normalize_or_zero() * way.length().min(2.0);
             character.walk(world, stepper, self.camera.level_rotation() * level * WALK);
         }
+        if let Some(chassis) = self.rover {
+            let level = way.with_y(0.0).normalize_or_zero() * way.length().min(2.0);
+            self.run.aim_vehicle(chassis, self.camera.level_rotation() * level * DRIVE);
+        }
         if let Err(error) = self.run.step() {
             self.notice = error.to_string();
         }
@@ -269,6 +363,9 @@ impl Game {
         while self.owed >= step {
             self.owed -= step;
             self.step(way);
+        }
+        if let Some(chassis) = self.rover {
+            return self.chase_rover(chassis);
         }
         let Some(Walker { character, before }) = &self.walker else {
             return self.camera.fly(&terrain, way, seconds);
@@ -284,63 +381,4 @@ impl Game {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use nebula_terrain::io::WorldFile;
-    use nebula_terrain::{Grid, Level};
-    use std::path::Path;
-    use std::sync::Arc;
-
-    /// It looks straight down at level ground, and saves into `folder`.
-    fn game(folder: &Path) -> Game {
-        let scene = Scene::new(Grid::flat(1.0).unwrap(), Arc::new(Level));
-        let file = WorldFile::create(folder.join("world.nebula")).unwrap();
-        let mut game = Game::new(scene, Saves::of(Some(file))).unwrap();
-        let eye = WorldPoint(DVec3::new(0.5, 5.0, 0.5));
-        game.camera = Camera::new(game.terrain().grid(), eye, 0.0, -1.57);
-        game
-    }
-
-    fn depth(game: &Game) -> f64 {
-        -game.terrain().surface_height(game.camera.eye).unwrap()
-    }
-
-    #[test]
-    fn a_load_asks_before_it_drops_digs_and_only_then() {
-        let folder = tempfile::tempdir().unwrap();
-        let mut game = game(folder.path());
-        [Action::Dig, Action::Save, Action::Load].into_iter().for_each(|action| game.act(action));
-        assert_eq!((game.question(), game.notice.as_str()), (None, "loaded"));
-        let saved = depth(&game);
-
-        game.act(Action::Dig);
-        let dug = depth(&game);
-        assert!(dug > saved && saved > 0.0);
-        for between in [Action::ThrowBox, Action::Quit] {
-            [Action::Load, between].into_iter().for_each(|action| game.act(action));
-        }
-        game.act(Action::Load);
-        game.dismiss_question();
-        game.act(Action::Load);
-        assert!(game.question().unwrap().contains("F9") && !game.has_quit);
-        assert_eq!(depth(&game), dug);
-
-        game.act(Action::Load);
-        assert_eq!((game.question(), depth(&game)), (None, saved));
-        game.act(Action::Quit);
-        assert!(game.has_quit);
-    }
-
-    #[test]
-    fn digs_that_a_save_failed_to_write_are_still_unsaved() {
-        let folder = tempfile::tempdir().unwrap();
-        let mut game = game(folder.path());
-        game.act(Action::Dig);
-        folder.close().unwrap();
-        game.act(Action::Save);
-        game.act(Action::Quit);
-        assert!(game.question().is_some() && !game.has_quit);
-        game.act(Action::Quit);
-        assert!(game.has_quit);
-    }
-}
+mod tests;
