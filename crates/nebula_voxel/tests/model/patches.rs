@@ -229,26 +229,26 @@ fn size_and_cost_follow_the_edits_and_not_the_volume() {
 
 #[test]
 fn a_hash_tells_each_channel_of_each_cell_and_is_pinned() {
-    let hash_with = |cell: Cell, material: u16, density: i8| {
+    let hash_with = |cell: Cell, material: u16, density: f64| {
         let terrain = Terrain::new(Grid::flat(1.0).unwrap(), Level);
         terrain.apply(&Edit::cells(RegionBounds::new([-40; 3], [3; 3]), MaterialId(2))).unwrap();
         let patch = Patch::from_cells([(
             cell,
             MaterialId(material),
-            Density::new(f64::from(density) / 100.0).unwrap(),
+            Density::new(density).unwrap(),
         )])
         .unwrap();
         terrain.apply_patch(&patch).unwrap();
         terrain.snapshot().hash_of(&RegionBounds::new([-33; 3], [9; 3]))
     };
     let inside = Cell::new(1, 1, 1);
-    let plain = hash_with(inside, 2, i8::MAX);
-    assert_eq!(hash_with(Cell::new(9, 1, 1), 5, 5), plain);
+    let plain = hash_with(inside, 2, 4.0);
+    assert_eq!(hash_with(Cell::new(9, 1, 1), 5, 0.05), plain);
     let hashes = [
         plain,
-        hash_with(inside, 2, 5),
-        hash_with(inside, 3, i8::MAX),
-        hash_with(Cell::new(8, 1, 1), 0, -127),
+        hash_with(inside, 2, 0.05),
+        hash_with(inside, 3, 4.0),
+        hash_with(Cell::new(8, 1, 1), 0, -4.0),
     ];
     assert_eq!(std::collections::HashSet::from(hashes).len(), 4);
     assert_eq!(

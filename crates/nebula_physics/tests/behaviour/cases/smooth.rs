@@ -156,6 +156,8 @@ fn nothing_trips_between_smooth_ground_and_a_flush_floor() {
             let lower = site.grid.up(start) * if index % 3 == 2 { 0.2 } else { 0.0 };
             rig.add(body, ghostly(usual_shape(index, 0.5)), (start - lower, frame * lying))
         }));
+        // On the smallest planet a box first drops 1 mm, onto its corners.
+        rig.step(5);
         check_slides(&mut rig, &bodies, None, &format!("{site:?}"));
     }
 }
