@@ -1,5 +1,6 @@
 //! The points of a convex solid that are deeper in smooth ground than all around them.
 
+use super::crossings::{Cluster, Crossings};
 use super::touch::Foot;
 use super::{FieldPatch, Probe};
 use crate::WorldBox;
@@ -9,6 +10,9 @@ use glam::DVec3;
 /// Every point of the surface is within this many cells of one of a patch's crossings: where it is flat, and where the
 /// spline rounds off a crease.
 const CROSSING_REACH: [f64; 2] = [1.0, 1.8];
+
+/// From a seed to its minimum, the gap shrinks by up to this many cells, or more where the ground bends sharply.
+const LEAST_DIP: f64 = 0.6;
 
 /// A point within this many cells of a deeper one leads to the same minimum, if they are on the same slope.
 const SAME_BASIN: f64 = 1.6;
@@ -42,15 +46,16 @@ pub(super) fn minima(
     let [flat, creased] = CROSSING_REACH;
     let margin = reach + (flat + 2.0 * patch.curvature() * cell_size).min(creased) * cell_size;
     let around = within.grown(margin);
-    let seed_for = |&crossing: &DVec3| {
-        let point = around
-            .contains(&WorldBox::new(crossing, crossing))
-            .then(|| solid.closest_point(crossing))?;
-        let probe =
-            (point.distance_squared(crossing) <= margin * margin).then(|| patch.probe(point))??;
-        Some(Spot { point, probe })
-    };
-    let mut seeds = Vec::from_iter(patch.crossings().iter().filter_map(seed_for));
+    let Crossings { points, clusters } = patch.crossings();
+    let mut seeds = Vec::new();
+    for cluster in clusters {
+        if around.grown(cluster.radius).contains(&WorldBox::new(cluster.center, cluster.center)) {
+            seeds.extend(seed(patch, solid, cluster, &points[cluster.points.clone()], margin));
+        }
+    }
+    seeds.retain(|seed| {
+        seed.probe.gap <= reach + LEAST_DIP.max(patch.curvature() * cell_size) * cell_size
+    });
     seeds.sort_by(|a, b| b.probe.value.total_cmp(&a.probe.value));
 
     let basin = (SAME_BASIN * cell_size).powi(2);
@@ -80,6 +85,35 @@ pub(super) fn minima(
         found.extend(minimum.map(|spot| spot.to_foot(solid)));
     }
     found
+}
+
+/// The solid's point that is nearest to a cluster's most prominent crossing, unless they are over `margin` apart.
+#[inline(always)]
+fn seed(
+    patch: &FieldPatch,
+    solid: &impl Solid,
+    cluster: &Cluster,
+    crossings: &[DVec3],
+    margin: f64,
+) -> Option<Spot> {
+    let mut point = solid.closest_point(cluster.center);
+    let toward = point - cluster.center;
+    if toward.length_squared() > (margin + cluster.radius).powi(2) {
+        return None;
+    }
+    if cluster.radius > 0.0 && toward != DVec3::ZERO {
+        // All of the solid lies beyond the plane through that point.
+        let clearance = |crossing: DVec3| (point - crossing).dot(toward);
+        let nearer = |best: DVec3, &next: &DVec3| {
+            if clearance(next) < clearance(best) { next } else { best }
+        };
+        let prominent = crossings.iter().fold(cluster.center, nearer);
+        if clearance(prominent) > margin * toward.length() {
+            return None;
+        }
+        point = solid.closest_point(prominent);
+    }
+    Some(Spot { point, probe: patch.probe(point)? })
 }
 
 /// Projected gradient descent over a solid, with the step lengths of Barzilai and Borwein. `None` if it comes to a

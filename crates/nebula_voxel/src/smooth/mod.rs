@@ -4,6 +4,7 @@
 //! Games reach it through a snapshot's queries. This module is for the other crates of this library.
 
 mod cast;
+mod crossings;
 mod descent;
 mod nearest;
 mod net;

@@ -5,7 +5,7 @@
 
 use crate::space::corner_offset;
 use crate::{Cell, Density, Face, RegionBounds, Snapshot, spline};
-use glam::{IVec3, Vec3};
+use glam::{IVec3, Mat4, Vec3, Vec4};
 
 /// Samples past each side of the cells.
 const APRON: i32 = 2;
@@ -275,22 +275,12 @@ impl Net {
         let size = self.padded.size();
         let strides = IVec3::new(1, size.x * size.z, size.x);
         let first = index - strides.element_sum() as usize;
-        let value = |cell: usize| {
-            f32::from(self.values[first + corner_offset(cell).dot(strides) as usize].0)
-        };
-        let signs = self.signs_around(corner);
-        let (mut sum, mut count) = (Vec3::ZERO, 0.0);
-        for (axis, low_ends) in [0b0101_0101, 0b0011_0011, 0b0000_1111].into_iter().enumerate() {
-            let mut cut: u8 = (signs ^ signs >> (1 << axis)) & low_ends;
-            while cut != 0 {
-                let low = cut.trailing_zeros() as usize;
-                let share = value(low) / (value(low) - value(low | 1 << axis));
-                sum += corner_offset(low).as_vec3() + Vec3::AXES[axis] * share;
-                count += 1.0;
-                cut &= cut - 1;
-            }
-        }
-        let mut offset = sum / count - 0.5;
+        let [_, layer, row] = strides.as_usizevec3().to_array();
+        let values = &self.values[first..][..layer + row + 2];
+        let [low, high] = [0, row].map(|z| {
+            Vec4::from([0, 1, layer, layer + 1].map(|step| f32::from(values[z + step].0)))
+        });
+        let mut offset = mean_crossing(low, high) - 0.5;
         let mut gradient = Vec3::ZERO;
         // Only beside a thin cell does it start far off. Elsewhere one round leaves nothing to correct.
         for _ in 0..4 {
@@ -330,6 +320,33 @@ impl Net {
                 && terrain.solid_shape(min + cell).is_some_and(|shape| shape.is_cube()))
         });
     }
+}
+
+/// The mean of the places where the sign changes along a cube's edges. The values at its corners are by x + 2y, for its
+/// low and high Z.
+#[inline(always)]
+fn mean_crossing(low: Vec4, high: Vec4) -> Vec3 {
+    const FIRST: Vec4 = Vec4::new(0.0, 1.0, 0.0, 1.0);
+    const SECOND: Vec4 = Vec4::new(0.0, 0.0, 1.0, 1.0);
+    // For four edges along one axis: 1 if each is cut, and how far along.
+    let cuts = |from: Vec4, to: Vec4| {
+        let is_cut = from.cmpgt(Vec4::ZERO) ^ to.cmpgt(Vec4::ZERO);
+        [Vec4::ONE, from / (from - to)].map(|value| Vec4::select(is_cut, value, Vec4::ZERO))
+    };
+    let [cut_x, along_x] =
+        cuts(Vec4::new(low.x, low.z, high.x, high.z), Vec4::new(low.y, low.w, high.y, high.w));
+    let [cut_y, along_y] =
+        cuts(Vec4::new(low.x, low.y, high.x, high.y), Vec4::new(low.z, low.w, high.z, high.w));
+    let [cut_z, along_z] = cuts(low, high);
+    let lanes = Mat4::from_cols(
+        along_x + (cut_y + cut_z) * FIRST,
+        along_y + cut_x * FIRST + cut_z * SECOND,
+        along_z + (cut_x + cut_y) * SECOND,
+        cut_x + cut_y + cut_z,
+    )
+    .transpose();
+    let sum = lanes.x_axis + lanes.y_axis + lanes.z_axis + lanes.w_axis;
+    (sum / sum.w).truncate()
 }
 
 /// The spline at each sample's centre, along the axis on which samples are `stride` apart.

@@ -1,6 +1,7 @@
 //! The smooth field in a small box of the world, copied out so that it can be probed with no look-up.
 
 use super::Probe;
+use super::crossings::Crossings;
 use super::probe::{LEAST_SLOPE, Reading};
 use super::sheet::Sheet;
 use crate::convex::Convex;
@@ -30,7 +31,7 @@ pub struct FieldPatch {
     curvature: f64,
     /// Found when they are first needed.
     #[serde(skip)]
-    crossings: OnceLock<Vec<DVec3>>,
+    crossings: OnceLock<Crossings>,
 }
 
 impl Default for FieldPatch {
@@ -131,14 +132,20 @@ impl FieldPatch {
         self.own.iter().flat_map(edges).fold(self.voxel_size, f64::max)
     }
 
-    /// Points about a cell apart, all over the surface and close to it.
-    pub(super) fn crossings(&self) -> &[DVec3] {
+    /// Each cluster of them stands for one place at which a solid may touch. So they are wide only where the ground is
+    /// gentle and there are many.
+    pub(super) fn crossings(&self) -> &Crossings {
+        const GENTLE_BEND: f64 = 0.4;
+        const WIDE: f64 = 10.0;
         self.crossings.get_or_init(|| {
-            let mut crossings = Vec::new();
-            self.own
-                .iter()
-                .chain(&self.others)
-                .for_each(|sheet| sheet.add_crossings(&mut crossings));
+            let is_gentle = self.curvature * self.voxel_size < GENTLE_BEND;
+            let side = if is_gentle && self.bounds.size().max_element() > WIDE * self.voxel_size {
+                3
+            } else {
+                1
+            };
+            let mut crossings = Crossings::default();
+            self.own.iter().chain(&self.others).for_each(|sheet| crossings.add(sheet, side));
             crossings
         })
     }
@@ -163,7 +170,7 @@ impl FieldPatch {
     #[inline(always)]
     pub(super) fn read(&self, point: DVec3) -> Option<Reading> {
         if self.others.is_empty() {
-            Some(self.own.as_ref()?.read(point)?.0)
+            self.own.as_ref()?.read(point)
         } else {
             self.read_on_seam(point)
         }
@@ -173,23 +180,17 @@ impl FieldPatch {
     #[inline(never)]
     fn read_on_seam(&self, point: DVec3) -> Option<Reading> {
         let mut sum = Reading { value: 0.0, gradient: DVec3::ZERO, upward: point };
-        let mut total = 0.0;
+        let (mut total, mut total_gradient) = (0.0, DVec3::ZERO);
         for (sheet, face) in self.own.iter().chain(&self.others).zip(&self.faces) {
-            let Some((reading, place)) = sheet.read(point) else { continue };
-            let [low, high] =
-                [face.min, face.max].map(|corner| (corner.0 - sheet.cells.min.0).as_dvec3());
-            let share = ((place - low).min(high - place) + 0.5).clamp(DVec3::ZERO, DVec3::ONE);
-            let eased = share * share * (3.0 - 2.0 * share);
-            let weight = eased.x * eased.z;
+            let Some(reading) = sheet.read(point) else { continue };
+            let (weight, weight_gradient) = sheet.weight_on(face, point);
             sum.value += reading.value * weight;
-            sum.gradient += reading.gradient * weight;
+            sum.gradient += reading.gradient * weight + weight_gradient * reading.value;
             total += weight;
+            total_gradient += weight_gradient;
         }
-        (total > 0.0).then(|| Reading {
-            value: sum.value / total,
-            gradient: sum.gradient / total,
-            ..sum
-        })
+        let value = (total > 0.0).then(|| sum.value / total)?;
+        Some(Reading { value, gradient: (sum.gradient - total_gradient * value) / total, ..sum })
     }
 
     /// The point of the surface that Newton's method reaches from one near it, and the normal there.

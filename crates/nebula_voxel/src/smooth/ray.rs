@@ -4,7 +4,7 @@ use super::probe::Reading;
 use super::{FieldPatch, ON_SURFACE};
 use crate::brick;
 use crate::grid::{Chart, Crossing, Opening, RayPath, Tracer};
-use crate::snapshot::{FieldBrick, FieldCursor, Occupancy, Samples};
+use crate::snapshot::{FieldBrick, FieldCursor, Occupancy, SolidBrick};
 use crate::{Cell, Density, Face, RegionBounds, Snapshot, spline};
 use glam::{DVec3, IVec3};
 
@@ -92,7 +92,7 @@ impl Tracer for Traversal<'_, '_> {
                     let entry = Some(path.crossing(&cursor))
                         .filter(|at| at.distance <= self.max_distance)?;
                     let exit = next.map_or(entry.distance, |next| path.crossing(&next).distance);
-                    if let Some(stop) = self.stop_in(entry, exit, candidates.is_some()) {
+                    if let Some(stop) = self.stop_in(entry, exit, candidates) {
                         return Some(stop).filter(|stop| stop.at.distance <= self.max_distance);
                     }
                 }
@@ -107,26 +107,23 @@ impl Tracer for Traversal<'_, '_> {
 
 impl Traversal<'_, '_> {
     #[inline]
-    fn stop_in(&mut self, entry: Crossing, exit: f64, is_candidate: bool) -> Option<FieldStop> {
+    fn stop_in(
+        &mut self,
+        entry: Crossing,
+        exit: f64,
+        candidates: Option<&SolidBrick>,
+    ) -> Option<FieldStop> {
         let (terrain, cells) = (self.cells.terrain, RegionBounds::from_cell(entry.cell));
         let stop = if terrain.grid().is_on_seam(&cells) {
             self.stop_on_seam(entry, exit)
         } else {
-            let rows = self.cells.rows_around(entry.cell);
-            let may_cross =
-                is_candidate || self.ray.sign < 0.0 || spline::may_be_inside(|y, z| &rows[y][z]);
-            may_cross
-                .then(|| {
-                    let chart = Chart::new(terrain.grid(), &cells, entry.cell);
-                    self.ray.stop_between(terrain, entry, exit, |point| {
-                        let (place, gradients) = chart.locate(point);
-                        Some(Reading::new(
-                            spline::evaluate(place.as_vec3(), |y, z| rows[y][z]),
-                            &gradients,
-                        ))
-                    })
-                })
-                .flatten()
+            self.cells.has_met_blocks |= candidates.is_some_and(|brick| brick.shell.has_blocks);
+            let kept = candidates.and_then(|brick| brick.shell.rows_around(entry.cell));
+            let rows = kept.unwrap_or_else(|| self.cells.rows_around(entry.cell));
+            let may_cross = candidates.is_some()
+                || self.ray.sign < 0.0
+                || spline::may_be_inside(|y, z| &rows[y][z]);
+            may_cross.then(|| self.ray.stop_among(terrain, entry, exit, &rows)).flatten()
         };
         if self.cells.has_met_blocks {
             self.look_for_blocks();
@@ -145,7 +142,7 @@ impl Traversal<'_, '_> {
         let (terrain, mut patch) = (self.cells.terrain, FieldPatch::default());
         patch.load(terrain, &terrain.grid().bounding_box(&RegionBounds::from_cell(entry.cell)));
         self.cells.has_met_blocks |= patch.has_blocks();
-        self.ray.stop_between(terrain, entry, exit, |point| patch.read(point))
+        self.ray.stop_between(terrain, entry, exit, |distance| patch.read(self.ray.at(distance)))
     }
 }
 
@@ -173,20 +170,10 @@ impl CellReader<'_> {
     }
 
     /// As [`spline::evaluate`] takes them.
-    #[inline]
+    #[inline(never)]
     fn rows_around(&mut self, cell: Cell) -> [[[Density; 4]; 3]; 3] {
         let around = RegionBounds::from_cell(cell).grown(1);
         let mut rows = [[[Density::EMPTY; 4]; 3]; 3];
-        if around.min.0 >> brick::LEVEL == (around.max.0 - 1) >> brick::LEVEL
-            && let Samples::Dense(densities) = &self.brick(cell).samples
-        {
-            for (y, z) in (0..3).flat_map(|y| (0..3).map(move |z| (y, z))) {
-                rows[y][z][..3].copy_from_slice(
-                    &densities.row_from(around.min.0 + IVec3::new(0, y as i32, z as i32))[..3],
-                );
-            }
-            return rows;
-        }
         for place in around.octants(brick::LEVEL) {
             let brick = self.brick(place.min);
             let (min, max) = (place.min.0.max(around.min.0), place.max.0.min(around.max.0));
@@ -222,16 +209,46 @@ struct Station {
 }
 
 impl Ray {
+    /// In a cell that has these samples around it.
+    #[inline]
+    fn stop_among(
+        &self,
+        terrain: &Snapshot,
+        entry: Crossing,
+        exit: f64,
+        rows: &[[[Density; 4]; 3]; 3],
+    ) -> Option<FieldStop> {
+        let chart = Chart::new(terrain.grid(), &RegionBounds::from_cell(entry.cell), entry.cell);
+        let field = |place: DVec3| spline::evaluate(place.as_vec3(), |y, z| rows[y][z]);
+        if terrain.grid().is_planet() {
+            return self.stop_between(terrain, entry, exit, |distance| {
+                let (place, gradients) = chart.locate(self.at(distance));
+                Some(Reading::new(field(place), &gradients))
+            });
+        }
+        let (start, gradients) = chart.locate(self.origin);
+        let heading = gradients.transpose() * self.direction;
+        self.stop_between(terrain, entry, exit, |distance| {
+            Some(Reading::new(field(start + heading * distance), &gradients))
+        })
+    }
+
+    #[inline(always)]
+    fn at(&self, distance: f64) -> DVec3 {
+        self.origin + self.direction * distance
+    }
+
+    /// `read` gives the field at a distance.
     #[inline]
     fn stop_between(
         &self,
         terrain: &Snapshot,
         entry: Crossing,
         exit: f64,
-        read: impl Fn(DVec3) -> Option<Reading>,
+        read: impl Fn(f64) -> Option<Reading>,
     ) -> Option<FieldStop> {
         let station = |distance: f64| {
-            let Reading { value, gradient, .. } = read(self.origin + self.direction * distance)?;
+            let Reading { value, gradient, .. } = read(distance)?;
             let gradient = gradient * self.sign;
             Some(Station {
                 distance,
@@ -249,7 +266,7 @@ impl Ray {
             root(start, peak(start, station(exit)?, station)?, station)?
         };
         let grid = terrain.grid();
-        let point = self.origin + self.direction * found.distance;
+        let point = self.at(found.distance);
         let normal = (-found.gradient).normalize_or(-self.direction);
         let along = |axis| {
             if grid.is_aligned() {

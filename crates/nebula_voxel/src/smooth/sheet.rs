@@ -3,10 +3,8 @@
 use super::probe::Reading;
 use crate::grid::Chart;
 use crate::{Density, RegionBounds, spline};
-use glam::{DVec3, IVec3};
+use glam::DVec3;
 use serde::{Deserialize, Serialize};
-
-const RUN: usize = Density::RUN;
 
 /// Samples nearer to zero than this may shape the surface.
 const NEAR: Density = Density(5000);
@@ -21,9 +19,9 @@ pub(super) struct Sheet {
 }
 
 impl Sheet {
-    /// With the point's place in the sheet. `None` unless it has the samples all around that.
+    /// `None` unless it has the samples all around the point.
     #[inline(always)]
-    pub fn read(&self, point: DVec3) -> Option<(Reading, DVec3)> {
+    pub fn read(&self, point: DVec3) -> Option<Reading> {
         let (place, gradients) = self.chart.locate(point);
         let size = self.cells.size();
         if !(place.cmpge(DVec3::ONE) & place.cmplt((size - 1).as_dvec3())).all() {
@@ -38,7 +36,18 @@ impl Sheet {
             *samples[y * layer + z * row..].first_chunk().expect("there is one to spare")
         };
         let field = spline::evaluate((place - cell.as_dvec3()).as_vec3(), row);
-        Some((Reading::new(field, &gradients), place))
+        Some(Reading::new(field, &gradients))
+    }
+
+    /// Its share of the field at a point, and the gradient of that. It eases from 1 to 0 across the edges of its face.
+    pub fn weight_on(&self, face: &RegionBounds, point: DVec3) -> (f64, DVec3) {
+        let (place, gradients) = self.chart.locate(point);
+        let [low, high] =
+            [face.min, face.max].map(|corner| (corner.0 - self.cells.min.0).as_dvec3());
+        let share = ((place - low).min(high - place) + 0.5).clamp(DVec3::ZERO, DVec3::ONE);
+        let eased = share * share * (3.0 - 2.0 * share);
+        let slope = 6.0 * share * (1.0 - share) * (low.midpoint(high) - place).signum();
+        (eased.x * eased.z, gradients * DVec3::new(slope.x * eased.z, 0.0, eased.x * slope.z))
     }
 
     /// The greatest first difference along each axis, and the greatest second difference near the surface, in cells.
@@ -63,37 +72,5 @@ impl Sheet {
             slopes[axis] = Density(slope).cells();
         }
         (slopes, Density(bend).cells())
-    }
-
-    /// Adds the points at which the line between the centres of two neighbours goes from inside to outside.
-    pub fn add_crossings(&self, crossings: &mut Vec<DVec3>) {
-        let size = self.cells.size();
-        let count = self.cells.volume();
-        let (runs, rest) = self.samples.as_chunks::<RUN>();
-        let last =
-            rest.iter().rev().fold(0, |bits, sample| bits << 1 | u16::from(sample.is_inside()));
-        let signs = Vec::from_iter(runs.iter().map(Density::signs_of).chain([last, 0]));
-        for (axis, step) in
-            [1, size.x * size.z, size.x].into_iter().map(|step| step as usize).enumerate()
-        {
-            for first in (0..count - step).step_by(RUN) {
-                let (run, shift) = ((first + step) / RUN, step % RUN);
-                let beyond = (u32::from(signs[run]) | u32::from(signs[run + 1]) << RUN) >> shift;
-                let mut cut = signs[first / RUN] ^ beyond as u16;
-                while cut != 0 {
-                    let index = first + cut.trailing_zeros() as usize;
-                    cut &= cut - 1;
-                    let row = index as i32 / size.x;
-                    let cell = IVec3::new(index as i32 - row * size.x, row / size.z, row % size.z);
-                    if cell[axis] + 1 < size[axis] && index + step < count {
-                        let [own, next] =
-                            [index, index + step].map(|index| f64::from(self.samples[index].0));
-                        crossings.push(self.chart.to_world(
-                            cell.as_dvec3() + 0.5 + DVec3::AXES[axis] * (own / (own - next)),
-                        ));
-                    }
-                }
-            }
-        }
     }
 }

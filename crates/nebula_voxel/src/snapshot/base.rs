@@ -95,9 +95,14 @@ impl Weighter<Octant, Generated> for Bytes {
     }
 }
 
-/// The occupancy tree has this share of the budget. So do saved nodes, in a terrain that has any, and
-/// generated bricks have the rest.
+/// Saved nodes have this share of the budget, in a terrain that has any. Generated bricks have what they and the
+/// occupancy trees leave.
 const BUDGET_DIVISOR: usize = 4;
+
+/// For the occupancy trees of blocks and of smooth ground. The second keeps samples too.
+fn tree_budgets(budget: usize, materials: &Materials) -> (usize, usize) {
+    if materials.has_smooth() { (budget / 16, budget / 3) } else { (budget / 4, 0) }
+}
 
 /// The saved world that a terrain's nodes are read from. Terrains that share nodes share it.
 #[derive(Clone, Default)]
@@ -141,17 +146,16 @@ pub(crate) struct Base {
 impl Base {
     pub fn new(settings: BaseSettings) -> Self {
         let BaseSettings { grid, materials, source, cache_bytes: budget, backing } = settings;
-        let occupancy_budget = budget / BUDGET_DIVISOR;
-        let brick_budget = budget - occupancy_budget;
+        let (block_budget, field_budget) = tree_budgets(budget, &materials);
+        let brick_budget = budget - block_budget - field_budget;
         let cache =
             Cache::with_weighter(brick_budget / size_of::<Mask>(), brick_budget as u64, Bytes);
         let bounds = grid.editable(&source.region(&grid)).unwrap_or_default();
         // A planet has a core besides.
         let covered = if grid.is_planet() { RegionBounds::EVERYWHERE } else { bounds };
-        let tree_budget = occupancy_budget / (1 + usize::from(materials.has_smooth()));
-        let tree = |cells| ArcSwap::from_pointee(OccupancyTree::new(&cells, tree_budget));
-        let occupancy = tree(covered);
-        let field_occupancy = materials.has_smooth().then(|| tree(covered.grown(1)));
+        let tree = |cells, budget| ArcSwap::from_pointee(OccupancyTree::new(&cells, budget));
+        let occupancy = tree(covered, block_budget);
+        let field_occupancy = materials.has_smooth().then(|| tree(covered.grown(1), field_budget));
         let base = Self {
             grid,
             materials,
@@ -186,7 +190,8 @@ impl Base {
     pub fn share_budget_with(&self, archive: &Archive) {
         let share = self.budget / BUDGET_DIVISOR;
         archive.set_budget(share);
-        self.cache.set_capacity((self.budget - 2 * share) as u64);
+        let (block_budget, field_budget) = tree_budgets(self.budget, &self.materials);
+        self.cache.set_capacity((self.budget - block_budget - field_budget - share) as u64);
     }
 
     pub fn cache_bytes(&self) -> usize {

@@ -1,15 +1,13 @@
 //! The cells in which a ray has to look for smooth ground, or may meet a block.
 
-use super::Snapshot;
 use super::occupancy::{Occupancy, OccupancyTree, Solids, SourceCursor};
-use crate::brick::{self, Mask};
+use super::shell::{PADDED, Shell};
+use super::{Snapshot, SolidBrick};
+use crate::brick;
 use crate::content::Content;
 use crate::octree::{Coverage, Octree};
 use crate::{BrickCells, Cell, Density, Face, Layer, RegionBounds, Revision, spline};
 use glam::IVec3;
-
-/// A brick's cells, and one more on each side.
-const PADDED: usize = BrickCells::SIDE as usize + 2;
 
 /// The source of a terrain, with none of its edits.
 struct Unedited<'a>(&'a Snapshot);
@@ -32,12 +30,12 @@ impl Solids for Unedited<'_> {
         source.is_field_inside(&cells).filter(|&is_inside| is_inside || has_no_blocks())
     }
 
-    fn mask(&self, cell: Cell) -> Mask {
+    fn solid_brick(&self, cell: Cell) -> SolidBrick {
         let (source, place) = (self.snapshot(), RegionBounds::octant(cell, brick::LEVEL));
         let padded = place.grown(1);
         let mut samples = [Density::EMPTY; PADDED * PADDED * PADDED];
-        source.read_field(&padded, 0, &mut samples);
-        let mut mask = source.base().mask(cell);
+        let has_blocks = source.read_field(&padded, 0, &mut samples);
+        let mut mask = source.base().brick(cell).solid().clone();
         let (rows, _) = samples.as_chunks::<PADDED>();
         let signs = Vec::from_iter(rows.iter().map(|row| {
             row.iter().rev().fold(0, |bits, sample| bits << 1 | u32::from(sample.is_inside()))
@@ -62,7 +60,9 @@ impl Solids for Unedited<'_> {
             // There the field is blended with the next face's.
             mask.add(&place, |cell| source.grid().is_on_seam(&RegionBounds::from_cell(cell)));
         }
-        mask
+        let mut brick = SolidBrick::with_floors(mask);
+        brick.shell = Shell::new(&samples, has_blocks);
+        brick
     }
 }
 

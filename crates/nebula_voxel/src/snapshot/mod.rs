@@ -13,13 +13,14 @@ mod field_brick;
 mod field_occupancy;
 mod occupancy;
 mod shaped;
+mod shell;
 mod solid_brick;
 
 pub(crate) use base::{Backing, Base, BaseSettings};
 pub use coarse::surface_region;
 pub(crate) use cursor::OccupancyCursor;
 pub(crate) use field::FIELD_REACH;
-pub(crate) use field_brick::{FieldBrick, Samples};
+pub(crate) use field_brick::FieldBrick;
 pub(crate) use field_occupancy::FieldCursor;
 pub(crate) use occupancy::Occupancy;
 pub(crate) use solid_brick::SolidBrick;

@@ -123,8 +123,9 @@ impl OccupancyTree {
         let (entry, bytes) = match uniform_around(solids, cell, level) {
             Some((is_solid, level)) => (Entry::Uniform { is_solid, level }, 0),
             None if level == brick::LEVEL => {
-                let brick = SolidBrick::with_floors(solids.mask(cell));
-                (Entry::Brick(Box::new(brick)), size_of::<SolidBrick>())
+                let brick = solids.solid_brick(cell);
+                let bytes = size_of::<SolidBrick>() + brick.shell.memory_bytes();
+                (Entry::Brick(Box::new(brick)), bytes)
             }
             None => (Entry::Branch(Box::new(unfilled())), size_of::<Children>()),
         };
@@ -208,7 +209,7 @@ pub(super) trait Solids {
     fn is_octant_solid(&self, cell: Cell, level: u8) -> Option<bool>;
 
     /// Those of the brick around `cell`.
-    fn mask(&self, cell: Cell) -> Mask;
+    fn solid_brick(&self, cell: Cell) -> SolidBrick;
 }
 
 /// The source's blocks.
@@ -226,7 +227,7 @@ impl Solids for Base {
         (!(is_solid && has_sky)).then_some(is_solid)
     }
 
-    fn mask(&self, cell: Cell) -> Mask {
-        self.brick(cell).solid().clone()
+    fn solid_brick(&self, cell: Cell) -> SolidBrick {
+        SolidBrick::with_floors(self.brick(cell).solid().clone())
     }
 }

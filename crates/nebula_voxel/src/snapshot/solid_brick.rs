@@ -1,5 +1,6 @@
 //! The solid cells of a brick, with summaries that let a ray cross its open parts in few steps.
 
+use super::shell::Shell;
 use crate::brick::Mask;
 use crate::grid::Opening;
 use crate::{BrickCells, Cell};
@@ -20,6 +21,8 @@ pub(crate) struct SolidBrick {
     blocks: u64,
     floors: Floors,
     pub cells: Mask,
+    /// Empty but in the tree for smooth ground.
+    pub shell: Shell,
 }
 
 /// Of a place among 4 × 4 × 4, by the two lowest bits of each coordinate: x + 4z + 16y.
@@ -32,7 +35,7 @@ impl SolidBrick {
     /// With no floors, which are not worth finding for one ray.
     pub fn new(cells: Mask) -> Self {
         let floors = [[BrickCells::SIDE as u8; WIDTHS]; PAIRS * PAIRS];
-        Self { blocks: cells.blocks(), floors, cells }
+        Self { blocks: cells.blocks(), floors, cells, shell: Shell::default() }
     }
 
     pub(super) fn with_floors(cells: Mask) -> Self {

@@ -232,12 +232,9 @@ fn a_hash_tells_each_channel_of_each_cell_and_is_pinned() {
     let hash_with = |cell: Cell, material: u16, density: f64| {
         let terrain = Terrain::new(Grid::flat(1.0).unwrap(), Level);
         terrain.apply(&Edit::cells(RegionBounds::new([-40; 3], [3; 3]), MaterialId(2))).unwrap();
-        let patch = Patch::from_cells([(
-            cell,
-            MaterialId(material),
-            Density::new(density).unwrap(),
-        )])
-        .unwrap();
+        let patch =
+            Patch::from_cells([(cell, MaterialId(material), Density::new(density).unwrap())])
+                .unwrap();
         terrain.apply_patch(&patch).unwrap();
         terrain.snapshot().hash_of(&RegionBounds::new([-33; 3], [9; 3]))
     };

@@ -107,7 +107,8 @@ fn a_point_has_a_solid_material_just_where_it_is_inside() {
 /// The deepest of many points of a box.
 fn box_depth(terrain: &Snapshot, bounds: &WorldBox) -> f64 {
     let shares = RegionBounds::new([0; 3], [7; 3]).cells().map(|step| step.0.as_dvec3() / 6.0);
-    let inner = bounds.grown(-1e-5);
+    // On the smallest planet, cells bulge past their blocks.
+    let inner = bounds.grown(-1e-3);
     shares
         .map(|share| depth(terrain, (inner.min + inner.size() * share).into()))
         .fold(f64::MIN, f64::max)
@@ -200,4 +201,22 @@ fn a_density_that_is_not_a_number_is_refused() {
         "a density must be a number, not NaN"
     );
     assert_eq!(Density::new(f64::INFINITY), Ok(Density::FULL));
+}
+
+#[test]
+fn normals_are_square_to_the_surface_where_a_planets_faces_meet() {
+    let mut rng = Rng::with_seed(4);
+    let corner = WorldPoint(DVec3::ONE.normalize() * 5e3);
+    let terrain = Terrain::new(Grid::planet(5e3, 1.0).unwrap(), Level.smooth());
+    terrain.apply(&Edit::sphere(corner + DVec3::new(0.9, -0.4, 0.2), 1.7, AIR)).unwrap();
+    let down = -corner.0.normalize();
+    for _ in 0..300 {
+        let start = corner + vector(&mut rng).reject_from(down) * 1.5 - down * 2.0;
+        let hit = terrain.cast_ray(start, down, 9.0).unwrap();
+        let beside = hit.point + hit.normal.cross(vector(&mut rng)).normalize() * 0.01;
+        let [ahead, behind] = [beside, hit.point - (beside - hit.point)].map(|point| {
+            terrain.cast_ray(point + hit.normal * 0.05, -hit.normal, 1.0).unwrap().distance
+        });
+        assert!((ahead - behind).abs() < 0.02 * 0.005, "{hit:?}: {ahead}, {behind}");
+    }
 }

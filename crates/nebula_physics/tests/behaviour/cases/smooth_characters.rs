@@ -34,7 +34,10 @@ fn a_character_steps_onto_cubes_stops_at_a_smooth_cliff_and_gets_out_of_a_mound(
         site.fill(&terrain, [10, 0, -9], [16, 6, 9], ROCK);
         let mut walk = Walk::new(&site, &terrain, [0.0; 2]);
         let falling = walk.go(site.frame([0.0; 2]) * DVec3::X * 4.0, 240);
-        assert!((20..32).contains(&falling), "{site:?}: the drop from the cubes took {falling} steps");
+        assert!(
+            (20..32).contains(&falling),
+            "{site:?}: the drop from the cubes took {falling} steps"
+        );
         let (short_by, height) = (
             site.wall([10, 0, 0], Face::NegX).distance(walk.position().0),
             site.height(walk.position()),

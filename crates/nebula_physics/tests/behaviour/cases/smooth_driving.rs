@@ -83,7 +83,7 @@ fn climb(mut rig: Rig, ground: WorldPoint, frame: DQuat, is_jointed: bool) -> (f
     for step in 0..1200 {
         let velocity = rig.velocity(car.chassis);
         car.step(&mut rig);
-if step >= 30 {
+        if step >= 30 {
             jolt = jolt.max(rig.velocity(car.chassis).distance(velocity) / DT);
         }
     }
@@ -108,9 +108,14 @@ fn a_car_climbs_a_smooth_slope_as_it_does_a_stock_cuboid() {
         let terrain = site.smooth(move |point| -point.dot(tilt * DVec3::Y));
         let (distance, jolt) = climb(Rig::new(&site, &terrain), start, frame, is_jointed);
         assert!(
-            stock_distance > 100.0 && distance > 0.95 * stock_distance && (is_jointed || jolt <= 1.5 * stock_jolt),
-            "{site:?}, jointed {is_jointed}: {distance} m and {jolt} m/s², against {stock_distance} and {stock_jolt}" );
-        if is_jointed { (worst, stock_worst) = (worst.max(jolt), stock_worst.max(stock_jolt)); }
+            stock_distance > 100.0
+                && distance > 0.95 * stock_distance
+                && (is_jointed || jolt <= 1.5 * stock_jolt),
+            "{site:?}, jointed {is_jointed}: {distance} m and {jolt} m/s², against {stock_distance} and {stock_jolt}"
+        );
+        if is_jointed {
+            (worst, stock_worst) = (worst.max(jolt), stock_worst.max(stock_jolt));
+        }
     }
     assert!(worst <= 1.5 * stock_worst, "{worst} m/s² against {stock_worst}");
 }
