@@ -58,7 +58,7 @@ pub(super) fn mesh(
     if has_smooth {
         let first = min >> extent.level;
         net.build(terrain, &RegionBounds::new(first, first + CellBlock::SIDE), extent.level);
-        smooth::add(net, block, &lattice, widest, draft);
+        smooth::add(net, block, terrain.materials(), &lattice, widest, draft);
     }
     merger.ground(block, widest, true).iter().for_each(|quad| lattice.add(draft, quad, quad.face));
     // A wall shows only as a sliver between two levels, which should look like the ground above it.

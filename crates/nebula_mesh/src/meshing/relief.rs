@@ -64,6 +64,12 @@ impl Field {
         }
     }
 
+    /// Cuts a quad along its more level diagonal, so that ridges and valleys keep their lines.
+    fn triangles(&self, corners: [[usize; 2]; 4]) -> [usize; 6] {
+        let [a, b, c, d] = corners.map(|corner| self.point(corner).column.ground);
+        if (a - c).abs() <= (b - d).abs() { [0, 1, 2, 2, 3, 0] } else { [1, 2, 3, 3, 0, 1] }
+    }
+
     fn add_ground(&self, mesh: &mut Draft, cell_size: f64) {
         let [wide, deep] = self.cells;
         mesh.vertices.extend(
@@ -71,13 +77,7 @@ impl Field {
         );
         for (x, z) in (0..deep).flat_map(|z| (0..wide).map(move |x| (x, z))) {
             let corners = [[x, z], [x, z + 1], [x + 1, z + 1], [x + 1, z]];
-            let [a, b, c, d] = corners.map(|corner| self.point(corner).column.ground);
-            // Along the more level diagonal, so that ridges and valleys keep their lines.
-            let order = if (a - c).abs() <= (b - d).abs() {
-                [0, 1, 2, 2, 3, 0]
-            } else {
-                [1, 2, 3, 3, 0, 1]
-            };
+            let order = self.triangles(corners);
             mesh.indices.extend(
                 order.map(|corner| (corners[corner][1] * (wide + 1) + corners[corner][0]) as u32),
             );
@@ -124,25 +124,26 @@ impl Field {
         take_rectangles(&mut wet, [widest; 2], |first, size| {
             let ([z, x], [deep, wide]) =
                 (first.map(|cell| cell as usize), size.map(|cells| cells as usize));
-            let corners =
-                [[x, z], [x, z + deep], [x + wide, z + deep], [x + wide, z]].map(|[x, z]| {
-                    *known[z][x].get_or_insert_with(|| {
-                        let point = self.point([x, z]);
-                        let (position, normal) = (
-                            point.at(level).as_vec3().into(),
-                            Vertex::pack_normal(point.rise.normalize()),
-                        );
-                        mesh.vertices.push(Vertex {
-                            position,
-                            normal,
-                            light: Vertex::FULL_LIGHT,
-                            uv: [x as u8, z as u8],
-                            material: MaterialId::WATER.0,
-                        });
-                        mesh.vertices.len() as u32 - 1
-                    })
-                });
-            mesh.indices.extend([0, 1, 2, 2, 3, 0].map(|corner| corners[corner]));
+            let quad = [[x, z], [x, z + deep], [x + wide, z + deep], [x + wide, z]];
+            let corners = quad.map(|[x, z]| {
+                *known[z][x].get_or_insert_with(|| {
+                    let point = self.point([x, z]);
+                    let (position, normal) = (
+                        point.at(level).as_vec3().into(),
+                        Vertex::pack_normal(point.rise.normalize()),
+                    );
+                    mesh.vertices.push(Vertex {
+                        position,
+                        normal,
+                        light: Vertex::FULL_LIGHT,
+                        uv: [x as u8, z as u8],
+                        material: MaterialId::WATER.0,
+                    });
+                    mesh.vertices.len() as u32 - 1
+                })
+            });
+            // From orbit a quad sags by more than a shallow sea is deep, so it has to fold as the ground does.
+            mesh.indices.extend(self.triangles(quad).map(|corner| corners[corner]));
         });
     }
 }

@@ -4,7 +4,7 @@ use super::lattice::{Lattice, normal_of};
 use crate::mesh::Draft;
 use crate::{Blend, Vertex};
 use nebula_voxel::smooth::Net;
-use nebula_voxel::{CellBlock, Face, IVec3, MaterialId, RegionBounds, take_rectangles};
+use nebula_voxel::{CellBlock, Face, IVec3, MaterialId, Materials, RegionBounds, take_rectangles};
 
 const SIDE: i32 = CellBlock::SIDE;
 
@@ -16,6 +16,7 @@ const HIDDEN_DEPTH: f64 = 1.2;
 pub(super) fn add(
     net: &mut Net,
     block: &CellBlock,
+    materials: &Materials,
     lattice: &Lattice,
     widest: u32,
     mesh: &mut Draft,
@@ -25,7 +26,8 @@ pub(super) fn add(
         walls.add_side(net, side, widest);
     }
     let sole_material = block.sole_solid();
-    let blend_at = |corner| sole_material.map_or_else(|| blend(net, block, corner), Blend::of);
+    let blend_at =
+        |corner| sole_material.map_or_else(|| blend(net, block, materials, corner), Blend::of);
     let on_surface = net.vertices.iter().map(|vertex| {
         let edges = lattice.edges(vertex.corner);
         (vertex.corner, edges * vertex.offset.as_dvec3(), normal_of(&edges, vertex.gradient))
@@ -56,17 +58,18 @@ pub(super) fn add(
     }
 }
 
-/// Of the cells around a corner.
-fn blend(net: &Net, block: &CellBlock, corner: [u8; 3]) -> Blend {
+/// Of the smooth cells around a corner. A block that is set in the ground does not stain it.
+fn blend(net: &Net, block: &CellBlock, materials: &Materials, corner: [u8; 3]) -> Blend {
+    let smooth_at = |cell| block.solid_material(cell).filter(|&id| materials.get(id).is_smooth());
     let corner = IVec3::from(corner.map(i32::from));
     let inside =
         RegionBounds::new(corner - 1, corner + 1).cells().filter(|cell| net.is_inside(cell.0));
     let shares = inside.filter_map(|cell| {
         let nearness = (HIDDEN_DEPTH - net.density(cell.0).cells()).max(0.01);
-        Some((block.solid_material(cell.0)?, nearness))
+        Some((smooth_at(cell.0)?, nearness))
     });
     // The field can bulge into a cell of air, and then the ground is a cell farther down.
-    let below = || (1..4).find_map(|depth| block.solid_material(corner - IVec3::Y * depth));
+    let below = || (1..4).find_map(|depth| smooth_at(corner - IVec3::Y * depth));
     Blend::mixed(shares).unwrap_or_else(|| Blend::of(below().unwrap_or(MaterialId::ROCK)))
 }
 

@@ -170,3 +170,28 @@ fn a_streamer_follows_an_edit_that_turns_far_relief_into_slabs() {
     terrain.restore(&start).unwrap();
     assert_eq!(floor(), [0]);
 }
+
+#[test]
+fn a_cube_does_not_stain_the_ground_around_it() {
+    let terrain = Terrain::new(Grid::flat(1.0).unwrap(), Level.smooth());
+    terrain.apply(&Edit::cuboid([3.0, -2.0, 3.0], [5.0, 2.0, 5.0], MaterialId(30))).unwrap();
+    let screen = Screen::around(&terrain, WorldPoint::default(), 8.0);
+    let blends = screen.0.values().flat_map(|chunk| &chunk.ground.blends);
+    assert!(blends.clone().any(|blend| blend.materials[0] == 30));
+    assert!(blends.into_iter().all(|blend| blend.weights[0] == 255));
+}
+
+#[test]
+fn a_shallow_sea_covers_its_floor_from_orbit() {
+    let mut rng = Rng::with_seed(7);
+    let depths = (0..64 * 32).map(|_| -20.0 - 10.0 * rng.f32());
+    let floor = HeightMap::new(64, 32, depths.collect()).unwrap();
+    let terrain = Terrain::new(Grid::planet(6371e3, 1.0).unwrap(), floor.smooth().with_sea(0.0));
+    let eye = WorldPoint::new(0.0, 2e7, 0.0);
+    let screen = Screen::around(&terrain, eye, 60.0);
+    for _ in 0..300 {
+        let way = (vector(&mut rng) * 0.1 - DVec3::Y).normalize();
+        let reach = |part: fn(&ChunkMesh) -> &Mesh| screen.hits(eye, way, part)[0].distance;
+        assert!(reach(|chunk| &chunk.water) < reach(|chunk| &chunk.ground), "{way}");
+    }
+}
