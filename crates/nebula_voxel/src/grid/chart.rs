@@ -78,7 +78,7 @@ impl Chart {
 
     /// The point that has a place.
     #[inline]
-    pub fn to_world(&self, place: DVec3) -> DVec3 {
+    pub fn point_at(&self, place: DVec3) -> DVec3 {
         match *self {
             Self::Flat { corner, ref edges, .. } => corner + *edges * place,
             Self::Planet { walls, cells_per_radian, radius, layers_per_metre } => {

@@ -40,7 +40,7 @@ impl Crossings {
         ends.iter_mut().fold(start, |next, entry| next + std::mem::replace(entry, next));
         self.points.resize(start + found.len(), DVec3::ZERO);
         for (cube, place) in found {
-            self.points[ends[cube]] = sheet.chart.to_world(place);
+            self.points[ends[cube]] = sheet.chart.point_at(place);
             ends[cube] += 1;
         }
         for end in ends {

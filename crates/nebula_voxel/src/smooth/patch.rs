@@ -127,7 +127,7 @@ impl FieldPatch {
     pub(super) fn cell_size(&self) -> f64 {
         let edges = |sheet: &Sheet| {
             DVec3::AXES
-                .map(|axis| sheet.chart.to_world(axis).distance(sheet.chart.to_world(DVec3::ZERO)))
+                .map(|axis| sheet.chart.point_at(axis).distance(sheet.chart.point_at(DVec3::ZERO)))
         };
         self.own.iter().flat_map(edges).fold(self.voxel_size, f64::max)
     }
