@@ -115,7 +115,8 @@ impl Driver {
         let steering = if speed > 0.0 { steering.clamp(-MAX_STEERING, MAX_STEERING) } else { 0.0 };
         let lacking = speed - wide(chassis.linvel()).dot(forward);
         let limit = MAX_THROTTLE * stepper.gravity().abs();
-        let acceleration = (THROTTLE * lacking).clamp(-limit, limit);
+        let against_slope = stepper.gravity() * forward.dot(up);
+        let acceleration = (THROTTLE * lacking + against_slope).clamp(-limit, limit);
         for (index, wheel) in self.controller.wheels_mut().iter_mut().enumerate() {
             wheel.engine_force = narrow_real(acceleration) * MASS / 4.0;
             wheel.steering = if index < 2 { narrow_real(steering) } else { 0.0 };

@@ -248,7 +248,7 @@ impl Scene {
         self.saved
             .as_ref()
             .map_or_else(fresh, |(_, terrain)| terrain.to_builder())
-            .materials(self.materials.clone())
+            .whole_materials(self.materials.clone())
             .build()
     }
 

@@ -212,8 +212,12 @@ impl Materials {
 
     /// Takes from `other` each material that this table has not set.
     pub fn fill_from(&mut self, other: &Self) {
+        self.fill_where(other, |_| true);
+    }
+
+    pub(crate) fn fill_where(&mut self, other: &Self, is_wanted: impl Fn(&Material) -> bool) {
         let unset = Self::default();
-        for (id, material) in other.iter() {
+        for (id, material) in other.iter().filter(|(_, material)| is_wanted(material)) {
             if self.get(id) == unset.get(id) && material != unset.get(id) {
                 self.set(id, material.clone()).expect("a table holds only valid materials");
             }

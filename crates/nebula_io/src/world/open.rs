@@ -144,7 +144,7 @@ impl WorldFile {
         }
         self.lease.archive().set_stand_in(solid_material(&materials));
 
-        let mut builder = Terrain::builder(header.grid, source).materials(materials);
+        let mut builder = Terrain::builder(header.grid, source).whole_materials(materials);
         if let Some(bytes) = options.cache_bytes {
             builder = builder.cache_bytes(bytes);
         }

@@ -112,6 +112,11 @@ impl BrickDensities {
         densities
     }
 
+    pub(crate) fn inside(&self) -> Mask {
+        let (rows, _) = self.0.as_chunks();
+        Mask(std::array::from_fn(|row| Density::signs_of(&rows[row])))
+    }
+
     /// Takes the `chosen` cells from another brick.
     pub(crate) fn copy_from(&mut self, other: &Self, chosen: &Mask) {
         let rows = self.0.as_chunks_mut::<SIDE>().0.iter_mut().zip(other.0.as_chunks::<SIDE>().0);

@@ -112,6 +112,20 @@ impl Mask {
         }))
     }
 
+    /// With every cell that touches one of its own, even at a corner.
+    pub fn grown(&self) -> Self {
+        const SIDE: usize = BrickCells::SIDE as usize;
+        let spread = |rows: [u16; ROWS], step: usize| {
+            std::array::from_fn(|row| {
+                let place = row / step % SIDE;
+                let before = if place > 0 { rows[row - step] } else { 0 };
+                let after = if place < SIDE - 1 { rows[row + step] } else { 0 };
+                before | rows[row] | after
+            })
+        };
+        Self(spread(spread(self.0.map(|row| row << 1 | row | row >> 1), 1), SIDE))
+    }
+
     #[inline]
     pub fn set(&mut self, cell: Cell) {
         let slot = slot(cell.0);

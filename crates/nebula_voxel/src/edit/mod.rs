@@ -170,6 +170,11 @@ impl Edit {
     fn sculpted(&self, before: &Snapshot) -> Outcome {
         let (grid, mut sculptor) = (before.grid(), Sculptor::new(before));
         match self {
+            Self::Fill { shape: EditShape::Cells(cells), material }
+                if sculptor.takes_block_away(cells, *material) =>
+            {
+                sculptor.replace_material(cells, *material);
+            }
             Self::Fill { shape, material } => {
                 for region in shape.surroundings(grid, before.materials().get(*material).is_block())
                 {

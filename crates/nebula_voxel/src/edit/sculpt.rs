@@ -5,7 +5,7 @@ use super::Outcome;
 use crate::brick::{self, Brick};
 use crate::octree::Node;
 use crate::{BrickCells, Cell, Density, Face, MaterialId, RegionBounds, Snapshot};
-use glam::DVec3;
+use glam::{DVec3, IVec3};
 
 /// What a cell holds.
 #[derive(Clone, Copy, PartialEq)]
@@ -106,6 +106,22 @@ impl<'a> Sculptor<'a> {
             let brick = Brick::pack(cells).with_written(written.clone()).with_densities(densities);
             self.outcome.edits.set_brick(&place, Node::of_brick(brick));
         }
+    }
+
+    /// Whether a fill only clears one block that stands on the ground, which should then be as it was before that.
+    pub fn takes_block_away(&self, cells: &RegionBounds, material: MaterialId) -> bool {
+        let (terrain, materials) = (self.before, self.before.materials());
+        cells.size() == IVec3::ONE
+            && terrain.grid().editable(cells).is_some()
+            && !materials.get(material).solid
+            && materials.get(terrain.get(cells.min)).is_block()
+            && !terrain.field_brick(cells.min, 0).get(cells.min).is_inside()
+    }
+
+    /// For cells of one brick.
+    pub fn replace_material(&mut self, cells: &RegionBounds, material: MaterialId) {
+        self.change_cells(cells, |_, _, old| Voxel { material, ..old });
+        self.outcome.regions.push(*cells);
     }
 
     /// Fills a shape, of which `region` holds all that is in one of the grid's regions, and its surroundings.

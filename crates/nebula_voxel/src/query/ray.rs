@@ -27,7 +27,8 @@ pub struct RayHit {
     pub face: Option<Face>,
     /// What `cell` holds.
     pub material: MaterialId,
-    /// The cell in front of `face`, if that is open: where a placed block would go.
+    /// Where a placed block would go: the cell in front of `face`, if that is open. On smooth ground it is the cell that the
+    /// surface passes through, so that the block does not float.
     pub previous: Option<Cell>,
 }
 
@@ -60,11 +61,16 @@ impl Snapshot {
             trace_ray(self, Phase::Solid, origin.into(), direction, max_distance)?;
         let ground = is_smooth.then(|| self.smooth_cell_near(self.grid().to_grid(point))).flatten();
         let cell = ground.unwrap_or(cell);
-        // A face within a block shape, or in smooth ground, may look toward a solid cell.
+        let just_outside =
+            || self.grid().to_grid(point + normal * (0.05 * self.grid().voxel_size())).cell();
+        let next =
+            face.map(|face| if is_smooth { just_outside() } else { self.cell_beyond(cell, face) });
+        // A face within a block shape may look toward another block, and smooth ground may pass through one.
         let is_taken = |&next: &Cell| {
-            (self.materials().has_shapes() || self.materials().has_smooth()) && self.is_solid(next)
+            (is_smooth || self.materials().has_shapes())
+                && self.materials().get(self.get(next)).is_block()
         };
-        let previous = face.map(|face| self.cell_beyond(cell, face)).filter(|next| !is_taken(next));
+        let previous = next.filter(|next| !is_taken(next));
         Some(RayHit { distance, point, normal, cell, face, material: self.get(cell), previous })
     }
 

@@ -7,12 +7,16 @@ use super::sheet::Sheet;
 use crate::convex::Convex;
 use crate::grid::Chart;
 use crate::{Density, RegionBounds, Snapshot, WorldBox};
+use arrayvec::ArrayVec;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use std::sync::OnceLock;
 
 /// A value this small, in cells, is only the rounding of the field, which is worked out in f32.
 pub(crate) const ON_SURFACE: f64 = 2e-6;
+
+/// Two faces may round the same field this many cells apart.
+const ROUNDING: f64 = 2.0 / Density::PER_CELL;
 
 /// The field in a box of up to about 50 cells on a side. Keep one and load it again.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -180,17 +184,22 @@ impl FieldPatch {
     #[inline(never)]
     fn read_on_seam(&self, point: DVec3) -> Option<Reading> {
         let mut sum = Reading { value: 0.0, gradient: DVec3::ZERO, upward: point };
-        let (mut total, mut total_gradient) = (0.0, DVec3::ZERO);
+        let (mut total, mut shares) = (0.0, ArrayVec::<_, 6>::new());
         for (sheet, face) in self.own.iter().chain(&self.others).zip(&self.faces) {
             let Some(reading) = sheet.read(point) else { continue };
             let (weight, weight_gradient) = sheet.weight_on(face, point);
             sum.value += reading.value * weight;
-            sum.gradient += reading.gradient * weight + weight_gradient * reading.value;
+            sum.gradient += reading.gradient * weight;
             total += weight;
-            total_gradient += weight_gradient;
+            _ = shares.try_push((reading.value, weight_gradient));
         }
         let value = (total > 0.0).then(|| sum.value / total)?;
-        Some(Reading { value, gradient: (sum.gradient - total_gradient * value) / total, ..sum })
+        for (own, weight_gradient) in shares {
+            // What is only the rounding of densities would tilt a plane.
+            let excess = own - value;
+            sum.gradient += weight_gradient * (excess - excess.clamp(-ROUNDING, ROUNDING));
+        }
+        Some(Reading { value, gradient: sum.gradient / total, ..sum })
     }
 
     /// The point of the surface that Newton's method reaches from one near it, and the normal there.

@@ -5,7 +5,7 @@ use super::{FieldPatch, ON_SURFACE};
 use crate::brick;
 use crate::grid::{Chart, Crossing, Opening, RayPath, Tracer};
 use crate::snapshot::{FieldBrick, FieldCursor, Occupancy, SolidBrick};
-use crate::{Cell, Density, Face, RegionBounds, Snapshot, spline};
+use crate::{BrickCells, Cell, Density, Face, RegionBounds, Snapshot, spline};
 use glam::{DVec3, IVec3};
 
 /// A ray that starts no deeper than this, in cells, starts on the surface.
@@ -116,6 +116,11 @@ impl Traversal<'_, '_> {
         let (terrain, cells) = (self.cells.terrain, RegionBounds::from_cell(entry.cell));
         let stop = if terrain.grid().is_on_seam(&cells) {
             self.stop_on_seam(entry, exit)
+        } else if candidates.is_none()
+            && self.ray.sign > 0.0
+            && !self.cells.is_near_ground(entry.cell)
+        {
+            None
         } else {
             self.cells.has_met_blocks |= candidates.is_some_and(|brick| brick.shell.has_blocks);
             let kept = candidates.and_then(|brick| brick.shell.rows_around(entry.cell));
@@ -167,6 +172,17 @@ impl CellReader<'_> {
 
     fn is_inside(&mut self, cell: Cell) -> bool {
         self.brick(cell).get(cell).is_inside()
+    }
+
+    /// False only if none of the samples around it is inside.
+    #[inline]
+    fn is_near_ground(&mut self, cell: Cell) -> bool {
+        let offset = cell.0 & (BrickCells::SIDE - 1);
+        if offset.min_element() > 0 && offset.max_element() < BrickCells::SIDE - 1 {
+            return self.brick(cell).is_near_ground(cell);
+        }
+        let mut places = RegionBounds::from_cell(cell).grown(1).octants(brick::LEVEL);
+        places.any(|place| self.brick(place.min).is_near_ground(place.clamp(cell)))
     }
 
     /// As [`spline::evaluate`] takes them.

@@ -120,8 +120,8 @@ impl Snapshot {
                     let row = &mut samples[region.index_of(Cell(first))..][..width];
                     match &brick.samples {
                         Samples::Uniform(density) => row.fill(*density),
-                        Samples::Dense(densities) => {
-                            row.copy_from_slice(&densities.row_from(first)[..width])
+                        Samples::Dense(dense) => {
+                            row.copy_from_slice(&dense.densities.row_from(first)[..width])
                         }
                     }
                 }

@@ -19,7 +19,13 @@ pub(crate) struct FieldBrick {
 #[derive(Clone)]
 pub(crate) enum Samples {
     Uniform(Density),
-    Dense(Arc<BrickDensities>),
+    Dense(Arc<Dense>),
+}
+
+pub(crate) struct Dense {
+    pub densities: BrickDensities,
+    /// The cells that are inside, and those that touch them.
+    near_ground: Mask,
 }
 
 /// The sample of a cell that was written with a material and a density.
@@ -76,8 +82,11 @@ impl FieldBrick {
     pub(super) fn new(densities: BrickDensities, has_blocks: bool) -> Self {
         let first = densities.0[0];
         let is_uniform = densities.0.iter().fold(true, |all, &density| all & (density == first));
-        let samples =
-            if is_uniform { Samples::Uniform(first) } else { Samples::Dense(Arc::new(densities)) };
+        let samples = if is_uniform {
+            Samples::Uniform(first)
+        } else {
+            Samples::Dense(Arc::new(Dense { near_ground: densities.inside().grown(), densities }))
+        };
         Self { samples, has_blocks }
     }
 
@@ -85,19 +94,28 @@ impl FieldBrick {
     pub fn get(&self, cell: Cell) -> Density {
         match &self.samples {
             Samples::Uniform(density) => *density,
-            Samples::Dense(densities) => densities[cell],
+            Samples::Dense(dense) => dense.densities[cell],
+        }
+    }
+
+    /// Whether a cell of it, or one that touches that within the brick, is inside.
+    #[inline]
+    pub fn is_near_ground(&self, cell: Cell) -> bool {
+        match &self.samples {
+            Samples::Uniform(density) => density.is_inside(),
+            Samples::Dense(dense) => dense.near_ground.get(cell),
         }
     }
 
     pub fn unpack(&self) -> BrickDensities {
         match &self.samples {
             Samples::Uniform(density) => BrickDensities::filled(*density),
-            Samples::Dense(densities) => (**densities).clone(),
+            Samples::Dense(dense) => dense.densities.clone(),
         }
     }
 
     pub(super) fn memory_bytes(&self) -> usize {
-        if matches!(self.samples, Samples::Dense(_)) { size_of::<BrickDensities>() } else { 0 }
+        if matches!(self.samples, Samples::Dense(_)) { size_of::<Dense>() } else { 0 }
     }
 }
 

@@ -27,8 +27,16 @@ impl TerrainBuilder {
         Self { edits: Octree::centered(), base }
     }
 
-    /// Replaces the table of materials, which is the source's own by default.
-    pub fn materials(mut self, materials: Materials) -> Self {
+    /// Replaces the table of materials, which is the source's own by default. The source's smooth materials stay, but
+    /// for any that the new table sets.
+    pub fn materials(self, mut materials: Materials) -> Self {
+        materials.fill_where(&self.base.source.materials(), crate::Material::is_smooth);
+        self.whole_materials(materials)
+    }
+
+    /// The same with nothing kept, for a table that was made from the source's.
+    #[doc(hidden)]
+    pub fn whole_materials(mut self, materials: Materials) -> Self {
         self.base.materials = materials;
         self
     }

@@ -277,3 +277,28 @@ fn sweeps_end_however_far_they_go() {
     assert_eq!(sweep(DVec3::Y * 1e200).y, 1e200);
     assert!(sweep(DVec3::X * 5e4).x < 4e4);
 }
+
+#[test]
+fn a_table_that_adds_a_brick_keeps_a_smooth_source_smooth() {
+    let (grid, mut materials) = (Grid::flat(1.0).unwrap(), Materials::default());
+    materials.set(MaterialId(50), Material::new("brick", [9; 3])).unwrap();
+    let plain = Terrain::new(grid.clone(), Seeded::new(7).smooth());
+    let terrain = Terrain::builder(grid, Seeded::new(7).smooth()).materials(materials).build();
+    assert_eq!(terrain.surface_height([0.3; 3]), plain.surface_height([0.3; 3]));
+    assert!(!terrain.materials().get(MaterialId(50)).is_smooth());
+}
+
+#[test]
+fn a_block_goes_on_the_ground_and_comes_off_it_with_no_dent() {
+    for level in [0.0, 0.2, 0.4, 0.6, 0.9] {
+        let terrain = Terrain::new(Grid::flat(1.0).unwrap(), Level.smooth());
+        terrain.apply(&Edit::cuboid([-9.0, -3.0, -9.0], [9.0, level, 9.0], ROCK)).unwrap();
+        let cell = terrain.cast_ray([0.5, 5.0, 0.5], DVec3::NEG_Y, 9.0).unwrap().previous;
+        assert_eq!(cell, Some(Cell::new(0, 0, 0)));
+        for material in [BRICK, AIR] {
+            terrain.apply(&Edit::cell(Cell::new(0, 0, 0), material)).unwrap();
+        }
+        let dent = level - height(&terrain, WorldPoint::new(0.5, 0.0, 0.5));
+        assert_eq!(dent.abs() < 0.002, level < 0.5, "{level}: {dent}");
+    }
+}

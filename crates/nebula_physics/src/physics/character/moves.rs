@@ -55,8 +55,10 @@ impl Moves<'_> {
             let gains = |(end, _): &(Vector, Support)| {
                 (*end - place).dot(stride) > BACK_OFF * stride.length() / 2.0
             };
-            if let Some((place, support)) =
-                stepped.filter(gains).or_else(|| self.land(place, step_height + SKIN))
+            if let Some((place, support)) = stepped
+                .filter(gains)
+                .or_else(|| self.land(place, step_height + SKIN))
+                .or_else(|| self.skirt(start, place, stride))
             {
                 return (place, Some(support), true);
             }
@@ -147,6 +149,18 @@ impl Moves<'_> {
         self.collisions.truncate(collisions);
         let (end, support) = self.land(over, raised + highest)?;
         ((end - start).dot(self.up) + support.height <= highest).then_some((end, support))
+    }
+
+    /// Ground that steepens little by little has no wall to stop at. If a stride has `ended` on a slope that is too steep,
+    /// and that it was climbing, this goes along the foot of that instead.
+    fn skirt(&mut self, start: Vector, ended: Vector, stride: Vector) -> Option<(Vector, Support)> {
+        let slope = self.surroundings.cast(ended, -self.up, stride.length() + 2.0 * SKIN)?;
+        let downhill = slope.cast.normal1.reject_from_normalized(self.up).try_normalize();
+        let downhill = downhill.filter(|downhill| downhill.dot(stride) < 0.0)?;
+        let beside =
+            self.slide(start, stride.reject_from_normalized(downhill) + downhill * BACK_OFF).0;
+        let reach = narrow_real(self.settings.step_height) + SKIN;
+        self.land(beside, reach).or_else(|| self.land(start, reach))
     }
 
     /// Comes down by up to `reach`, if there is something there to stand on.

@@ -33,16 +33,16 @@ fn a_character_steps_onto_cubes_stops_at_a_smooth_cliff_and_gets_out_of_a_mound(
         site.fill(&terrain, [3, 0, -5], [6, 1, 5], MaterialId(2));
         site.fill(&terrain, [10, 0, -9], [16, 6, 9], ROCK);
         let mut walk = Walk::new(&site, &terrain, [0.0; 2]);
-        let falling = walk.go(site.frame([0.0; 2]) * DVec3::X * 4.0, 240);
-        assert!(
-            (20..32).contains(&falling),
-            "{site:?}: the drop from the cubes took {falling} steps"
-        );
+        assert_eq!(walk.go(site.frame([0.0; 2]) * DVec3::X * 4.0, 240), 0, "{site:?}");
         let (short_by, height) = (
             site.wall([10, 0, 0], Face::NegX).distance(walk.position().0),
             site.height(walk.position()),
         );
         assert!((0.35..0.7).contains(&short_by) && height < 1.3, "{site:?}: {short_by}, {height}");
+
+        let start = walk.position();
+        assert_eq!(walk.go(site.frame([0.0; 2]) * DVec3::new(4.0, 0.0, 4.0), 60), 0, "{site:?}");
+        assert!((walk.position() - start).length() > 3.0, "{site:?}: it is stuck at the cliff");
 
         let mut walk = Walk::new(&site, &terrain, [-9.0, 0.0]);
         terrain.apply(&Edit::sphere(site.over([-9.0, 0.0], -2.0), 5.0, ROCK)).unwrap();
