@@ -157,10 +157,16 @@ impl Moves<'_> {
         let slope = self.surroundings.cast(ended, -self.up, stride.length() + 2.0 * SKIN)?;
         let downhill = slope.cast.normal1.reject_from_normalized(self.up).try_normalize();
         let downhill = downhill.filter(|downhill| downhill.dot(stride) < 0.0)?;
-        let beside =
-            self.slide(start, stride.reject_from_normalized(downhill) + downhill * BACK_OFF).0;
-        let reach = narrow_real(self.settings.step_height) + SKIN;
-        self.land(beside, reach).or_else(|| self.land(start, reach))
+        let (along, reach) = (
+            stride.reject_from_normalized(downhill),
+            narrow_real(self.settings.step_height) + SKIN,
+        );
+        // The foot may curve toward it.
+        let land_beside = |veer: Real| {
+            let beside = self.slide(start, along + downhill * (veer * along.length())).0;
+            self.land(beside, reach)
+        };
+        [0.02, 0.2, 0.6].into_iter().find_map(land_beside).or_else(|| self.land(start, reach))
     }
 
     /// Comes down by up to `reach`, if there is something there to stand on.
