@@ -20,6 +20,8 @@ pub fn take(mut game: Game, arguments: &Arguments, path: &Path) -> Result<()> {
     let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
     ensure!(folder.is_dir(), "{}: there is no such folder", folder.display());
     (0..arguments.steps).for_each(|_| game.step(DVec3::ZERO));
+    // The eye catches up with a rover.
+    game.advance(DVec3::ZERO, 0.0);
     let pixels = draw(&gpu, &game, arguments.size, FORMAT)?;
     write(path, folder, arguments.size, &pixels).with_context(|| path.display().to_string())
 }

@@ -14,9 +14,6 @@ const CROSSING_REACH: [f64; 2] = [1.0, 1.8];
 /// From a seed to its minimum, the gap shrinks by up to this many cells, or more where the ground bends sharply.
 const LEAST_DIP: f64 = 0.6;
 
-/// A point within this many cells of a deeper one leads to the same minimum, if they are on the same slope.
-const SAME_BASIN: f64 = 1.6;
-
 /// The cosine of the angle, 20°, by which the normals on one slope may differ.
 const SAME_SLOPE: f64 = 0.94;
 
@@ -58,7 +55,8 @@ pub(super) fn minima(
     });
     seeds.sort_by(|a, b| b.probe.value.total_cmp(&a.probe.value));
 
-    let basin = (SAME_BASIN * cell_size).powi(2);
+    // A point that is close to a deeper one, and on the same slope, leads to the same minimum.
+    let basin = (patch.bump_spacing() * cell_size).powi(2);
     let is_deepest = |&(index, seed): &(usize, &Spot)| {
         !seeds[..index].iter().rev().any(|deeper| {
             deeper.point.distance_squared(seed.point) <= basin

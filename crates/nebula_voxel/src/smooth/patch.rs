@@ -136,14 +136,24 @@ impl FieldPatch {
         self.own.iter().flat_map(edges).fold(self.voxel_size, f64::max)
     }
 
+    fn is_creased(&self) -> bool {
+        self.curvature * self.voxel_size >= 0.4
+    }
+
+    /// The least distance, in cells, between two points at which a solid is deepest.
+    #[inline]
+    pub(super) fn bump_spacing(&self) -> f64 {
+        if self.is_creased() { 0.7 } else { 1.5 }
+    }
+
     /// Each cluster of them stands for one place at which a solid may touch. So they are wide only where the ground is
     /// gentle and there are many.
     pub(super) fn crossings(&self) -> &Crossings {
-        const GENTLE_BEND: f64 = 0.4;
         const WIDE: f64 = 10.0;
         self.crossings.get_or_init(|| {
-            let is_gentle = self.curvature * self.voxel_size < GENTLE_BEND;
-            let side = if is_gentle && self.bounds.size().max_element() > WIDE * self.voxel_size {
+            let side = if !self.is_creased()
+                && self.bounds.size().max_element() > WIDE * self.voxel_size
+            {
                 3
             } else {
                 1

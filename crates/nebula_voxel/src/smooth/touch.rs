@@ -10,9 +10,6 @@ use crate::convex::{MAX_OUTLINE, Outline, Solid};
 use arrayvec::ArrayVec;
 use glam::DVec3;
 
-/// Along an edge of up to this many voxels, the field has one lowest point.
-const SHORT_EDGE: f64 = 1.5;
-
 /// Ground is gentle under a solid if its normal turns by less than this from the solid's middle to its side, in
 /// radians. One normal then tells which side is the lowest.
 const GENTLE_TURN: f64 = 0.6;
@@ -195,7 +192,7 @@ impl<S: Solid, F: FnMut(FieldTouch)> Finder<'_, S, F> {
         if is_clear(start) && is_clear(end) {
             return;
         }
-        if length <= SHORT_EDGE * self.patch.voxel_size() {
+        if length <= self.patch.bump_spacing() * self.patch.voxel_size() {
             self.lowest_between(start, end, 0.0).into_iter().for_each(|foot| self.add(foot));
         } else if let Some(middle) =
             self.patch.foot(start.core.midpoint(end.core), self.radius, start.probe.normal)

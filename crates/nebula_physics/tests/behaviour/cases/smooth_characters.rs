@@ -40,8 +40,9 @@ fn a_character_steps_onto_cubes_stops_at_a_smooth_cliff_and_gets_out_of_a_mound(
         );
         assert!((0.35..0.7).contains(&short_by) && height < 1.3, "{site:?}: {short_by}, {height}");
 
-        let start = walk.position();
-        assert_eq!(walk.go(site.frame([0.0; 2]) * DVec3::new(4.0, 0.0, 4.0), 60), 0, "{site:?}");
+        let (start, outward) = (walk.position(), site.wall([10, 0, 0], Face::NegX).normal);
+        let along = site.grid.up(start).cross(outward);
+        assert_eq!(walk.go((along - outward) * 4.0, 60), 0, "{site:?}");
         assert!((walk.position() - start).length() > 3.0, "{site:?}: it is stuck at the cliff");
 
         let mut walk = Walk::new(&site, &terrain, [-9.0, 0.0]);
