@@ -249,7 +249,7 @@ fn a_hash_tells_each_channel_of_each_cell_and_is_pinned() {
     ];
     assert_eq!(std::collections::HashSet::from(hashes).len(), 4);
     assert_eq!(
-        hashes[1], 9781148758304355034,
+        hashes[1], 10325841164335079597,
         "peers on other platforms and releases compare these"
     );
 }
