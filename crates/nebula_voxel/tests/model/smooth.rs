@@ -104,14 +104,16 @@ fn a_point_has_a_solid_material_just_where_it_is_inside() {
     }
 }
 
-/// The deepest of many points of a box.
+/// The deepest of many points of a box. It is in a cube if it is so by a hundredth of a voxel, since on a small planet
+/// cells bulge past their blocks.
 fn box_depth(terrain: &Snapshot, bounds: &WorldBox) -> f64 {
-    let shares = RegionBounds::new([0; 3], [7; 3]).cells().map(|step| step.0.as_dvec3() / 6.0);
-    // On the smallest planet, cells bulge past their blocks.
-    let inner = bounds.grown(-1e-3);
-    shares
-        .map(|share| depth(terrain, (inner.min + inner.size() * share).into()))
-        .fold(f64::MIN, f64::max)
+    let points_in = |bounds: WorldBox| {
+        let steps = RegionBounds::new([0; 3], [7; 3]).cells();
+        steps.map(move |step| WorldPoint(bounds.min + bounds.size() * step.0.as_dvec3() / 6.0))
+    };
+    let inner = bounds.grown(-0.01 * terrain.grid().voxel_size());
+    let in_field = points_in(*bounds).map(|point| field(terrain, point));
+    in_field.chain(points_in(inner).map(|point| depth(terrain, point))).fold(f64::MIN, f64::max)
 }
 
 #[test]
